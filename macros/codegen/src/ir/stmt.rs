@@ -1,0 +1,89 @@
+use super::{ExprId, Handle, Label, Memory, Position, Report, Value, Variable};
+
+/// Statements that run in order.
+pub type Block = Vec<Stmt>;
+
+/// A statement and the Rust code that it comes from.
+#[derive(Clone, Debug)]
+pub struct Stmt {
+    /// What it does.
+    pub kind: StmtKind,
+    /// Where it comes from.
+    pub position: Position,
+}
+
+/// What a statement does. An `index` is an unsigned integer that counts scalars of the accessed
+/// type from the start of the memory.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum StmtKind {
+    /// Has no effect, and is no use of `expr`: the user gave `expr` this name here.
+    Name { expr: ExprId, name: String },
+    /// Defines `value` as what `variable` holds now.
+    Read {
+        value: Handle<Value>,
+        variable: Handle<Variable>,
+    },
+    Assign {
+        variable: Handle<Variable>,
+        expr: ExprId,
+    },
+    /// Defines `value` as what `memory` holds at `index` now.
+    Load {
+        value: Handle<Value>,
+        memory: Handle<Memory>,
+        index: ExprId,
+    },
+    Store {
+        memory: Handle<Memory>,
+        index: ExprId,
+        expr: ExprId,
+    },
+    /// Unless `holds`, the work item panics: it sends `arguments` to the host and stops.
+    /// No two statements of a lowered kernel share a report.
+    Check {
+        holds: ExprId,
+        report: Handle<Report>,
+        arguments: Vec<ExprId>,
+    },
+    /// Sends `arguments` to the host, which writes the report's text to standard output.
+    Print {
+        report: Handle<Report>,
+        arguments: Vec<ExprId>,
+    },
+    If {
+        condition: ExprId,
+        yes: Block,
+        no: Block,
+    },
+    /// Runs `body` once. `Break` leaves it early, which is how a `return` looks.
+    Scope { label: Handle<Label>, body: Block },
+    /// Runs `body` until a `Break`.
+    Loop { label: Handle<Label>, body: Block },
+    /// Runs `body` with `counter` defined as each integer of `start..end` in turn.
+    For {
+        label: Handle<Label>,
+        counter: Handle<Value>,
+        start: ExprId,
+        end: ExprId,
+        body: Block,
+    },
+    /// Leaves the enclosing scope or loop with this label.
+    Break(Handle<Label>),
+    /// Starts the next trip of the enclosing loop with this label.
+    Continue(Handle<Label>),
+}
+
+impl StmtKind {
+    /// The blocks directly inside this statement.
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let blocks = match self {
+            Self::If { yes, no, .. } => [Some(yes), Some(no)],
+            Self::Scope { body, .. } | Self::Loop { body, .. } | Self::For { body, .. } => {
+                [Some(body), None]
+            }
+            _ => [None, None],
+        };
+        blocks.into_iter().flatten()
+    }
+}

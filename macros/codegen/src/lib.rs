@@ -1,0 +1,20 @@
+//! The compiler behind typecl. It joins a function's syntax tree with the types that rustc
+//! inferred, lowers both to an IR, optimizes that and prints OpenCL C. It never touches a device.
+//!
+//! Use it through the `typecl` crate: this interface changes in any release.
+
+mod scalar;
+
+pub use scalar::Scalar;
+
+#[cfg(feature = "compiler")]
+mod error;
+#[cfg(feature = "compiler")]
+pub mod ir;
+#[cfg(feature = "compiler")]
+pub mod layout;
+#[cfg(feature = "compiler")]
+pub mod types;
+
+#[cfg(feature = "compiler")]
+pub use error::Error;

@@ -1,0 +1,1 @@
+//! The macros of typecl. Use them through the `typecl` crate.
