@@ -1,0 +1,118 @@
+//! What a driver says about a device.
+
+use ocl::ffi;
+
+use crate::{Result, sys};
+
+/// What sort of processor a device is. They are ordered as [`Device::best`](crate::Device::best)
+/// prefers them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A GPU with memory of its own.
+    DiscreteGpu,
+    /// A GPU that shares the host's memory.
+    IntegratedGpu,
+    /// Neither a GPU nor a CPU.
+    Accelerator,
+    /// The host's processor.
+    Cpu,
+}
+
+impl DeviceKind {
+    /// Whether this is a GPU of either kind.
+    pub fn is_gpu(self) -> bool {
+        matches!(self, Self::DiscreteGpu | Self::IntegratedGpu)
+    }
+}
+
+/// How much a device can take. Asking for more is an [`Error`](crate::Error).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The size of its global memory.
+    pub memory_bytes: u64,
+    /// The size of the largest buffer.
+    pub allocation_bytes: u64,
+    /// The most work items in a group. A kernel that needs many registers may allow fewer.
+    pub group_size: usize,
+    /// The largest extent of a group on each axis.
+    pub group_extents: [usize; 3],
+    /// The room for the arguments of a kernel, of which a buffer takes a pointer and its extents.
+    pub argument_bytes: usize,
+    /// The room for the arrays of one work item, and on a CPU for those of a whole group.
+    pub private_bytes: usize,
+    /// The number of cores or multiprocessors.
+    pub compute_units: usize,
+}
+
+pub(super) struct Properties {
+    pub name: String,
+    pub platform: String,
+    pub kind: DeviceKind,
+    pub limits: Limits,
+}
+
+impl Properties {
+    /// `None` for a device that cannot run our kernels.
+    pub fn query(id: sys::DeviceId) -> Result<Option<Self>> {
+        let number = |name| id.info(name).map(|info| info.number());
+        let flag = |name| number(name).map(|value| value != 0);
+        if !flag(ffi::CL_DEVICE_AVAILABLE)?
+            || !flag(ffi::CL_DEVICE_COMPILER_AVAILABLE)?
+            || flag(ffi::CL_DEVICE_ENDIAN_LITTLE)? != cfg!(target_endian = "little")
+        {
+            return Ok(None);
+        }
+
+        let types = number(ffi::CL_DEVICE_TYPE)?;
+        let kind = if types & ffi::CL_DEVICE_TYPE_CPU != 0 {
+            DeviceKind::Cpu
+        } else if types & ffi::CL_DEVICE_TYPE_GPU == 0 {
+            DeviceKind::Accelerator
+        // OpenCL 2.0 deprecated this query, so a driver may refuse it.
+        } else if flag(ffi::CL_DEVICE_HOST_UNIFIED_MEMORY).unwrap_or(false) {
+            DeviceKind::IntegratedGpu
+        } else {
+            DeviceKind::DiscreteGpu
+        };
+
+        let group_extents = id.info(ffi::CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
+        let mut group_extents = group_extents.sizes();
+        let limits = Limits {
+            memory_bytes: number(ffi::CL_DEVICE_GLOBAL_MEM_SIZE)?,
+            allocation_bytes: number(ffi::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?.min(isize::MAX as u64),
+            group_size: number(ffi::CL_DEVICE_MAX_WORK_GROUP_SIZE)? as usize,
+            group_extents: std::array::from_fn(|_| group_extents.next().unwrap_or(1)),
+            argument_bytes: number(ffi::CL_DEVICE_MAX_PARAMETER_SIZE)? as usize,
+            private_bytes: private_bytes(kind),
+            compute_units: number(ffi::CL_DEVICE_MAX_COMPUTE_UNITS)? as usize,
+        };
+        Ok(Some(Self {
+            name: id.info(ffi::CL_DEVICE_NAME)?.text(),
+            platform: id.platform_info(ffi::CL_PLATFORM_NAME)?.text(),
+            kind,
+            limits,
+        }))
+    }
+}
+
+/// OpenCL has no query for this. A CPU driver keeps a group's arrays on the stack of one of its
+/// threads, of which they may take half.
+fn private_bytes(kind: DeviceKind) -> usize {
+    const KIB: usize = 1024;
+    if kind != DeviceKind::Cpu || !cfg!(target_os = "linux") {
+        // Half of NVIDIA's limit for a work item, and of a thread's stack on macOS.
+        return 256 * KIB;
+    }
+    // glibc gives a thread the soft stack limit, or 2 MiB if there is none.
+    let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
+    let stack = limits.lines().find_map(|line| {
+        let soft = line
+            .strip_prefix("Max stack size")?
+            .split_whitespace()
+            .next()?;
+        soft.parse::<usize>().ok()
+    });
+    stack.unwrap_or(usize::MAX).min(2048 * KIB) / 2
+}

@@ -1,0 +1,208 @@
+//! Everything that can go wrong on the host or the device.
+
+use std::fmt;
+
+use ocl::core::Status;
+
+use crate::Panic;
+
+/// The result of anything in typecl that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. `Debug` gives the same text as `Display`, so that `main` can return it.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Error {
+    /// A work item panicked.
+    #[error(transparent)]
+    Panic(Panic),
+
+    /// The OpenCL loader knows no driver that has a usable device.
+    #[error(
+        "no OpenCL device was found: install your GPU's OpenCL driver, or PoCL to run on the CPU \
+         (`apt install pocl-opencl-icd`, `dnf install pocl` or `pacman -S pocl`)"
+    )]
+    NoDevice,
+
+    /// `TYPECL_DEVICE`, or the text given to [`Device::find`](crate::Device::find), fits no device.
+    #[error(
+        "no OpenCL device matches {selector:?}: TYPECL_DEVICE takes `gpu`, `cpu`, an index or part \
+         of a name, and the devices are {}",
+        devices.join(", ")
+    )]
+    NoMatchingDevice {
+        selector: String,
+        devices: Vec<String>,
+    },
+
+    /// An extent or offset is negative, or too large for memory.
+    #[error(
+        "{value} is no size for axis {}: it must lie in 0..={}{}",
+        axis_name(*axis),
+        isize::MAX,
+        if *value < 0 { " (an integer without a suffix is an `i32`: write `1usize << 31`)" } else { "" }
+    )]
+    ExtentOutOfRange { axis: usize, value: i128 },
+
+    /// The product of some extents is too large for memory.
+    #[error(
+        "the product of the extents {extents:?} is over the limit of {}",
+        isize::MAX
+    )]
+    ExtentsOverflow { extents: Vec<usize> },
+
+    /// An `ocl::SpatialDims` has the wrong number of dimensions. `Unspecified` has none.
+    #[error("expected {expected} dimensions, but the `SpatialDims` has {found}")]
+    DimensionCount { expected: usize, found: usize },
+
+    /// A slice or a shape has not as many elements as the buffer or array that it goes with.
+    #[error("expected {expected} elements, but got {found}: the two lengths must be equal")]
+    LengthMismatch { expected: usize, found: usize },
+
+    /// A buffer is larger than the device allows one to be.
+    #[error(
+        "a buffer of {bytes} bytes is over {device}'s limit of {limit} bytes for one allocation: \
+         split the data over several buffers"
+    )]
+    AllocationTooLarge {
+        bytes: u128,
+        limit: u64,
+        device: &'static str,
+    },
+
+    /// The host has no room for a copy of a buffer.
+    #[error("the host is out of memory for a copy of {len} elements of `{element}`")]
+    HostOutOfMemory { len: usize, element: &'static str },
+
+    /// [`Device::zeros`](crate::Device::zeros) was asked for a type that zero bits are no value of.
+    #[error("zero bits are no value of `{element}`: upload the values instead")]
+    NoZeroValue { element: &'static str },
+
+    /// A buffer holds bits that are no value of its type.
+    #[error(
+        "element {index} of the buffer is no valid `{element}`: make sure that only one work item \
+         writes it"
+    )]
+    InvalidElement { index: usize, element: &'static str },
+
+    /// A launch was given a buffer that lives on another device.
+    #[error(
+        "a buffer of device {owner} was passed to a launch on device {device}: read it, and upload \
+         it to that device"
+    )]
+    ForeignBuffer { owner: String, device: String },
+
+    /// A group size is 0 on some axis.
+    #[error("group size {group:?} is empty: each axis needs at least 1 work item")]
+    EmptyGroup { group: Vec<usize> },
+
+    /// A group has more work items, in all or on one axis, than the device can run of this kernel.
+    #[error(
+        "group size {size}{} is over {device}'s limit of {limit} for kernel `{kernel}`: use a \
+         smaller group, or set none",
+        axis.map_or(String::new(), |axis| format!(" on axis {}", axis_name(axis)))
+    )]
+    GroupTooLarge {
+        size: usize,
+        axis: Option<usize>,
+        limit: usize,
+        kernel: &'static str,
+        device: &'static str,
+    },
+
+    /// The arguments of a kernel take more room than the device has for them.
+    #[error(
+        "the arguments of kernel `{kernel}` take {bytes} bytes, over {device}'s limit of {limit}: \
+         pass large values in a buffer"
+    )]
+    ArgumentsTooLarge {
+        bytes: usize,
+        limit: usize,
+        kernel: &'static str,
+        device: &'static str,
+    },
+
+    /// The arrays of `items` work items, which share a stack, do not fit on it.
+    #[error(
+        "kernel `{kernel}` needs {items} × {bytes} bytes of private memory, over {device}'s limit \
+         of {limit}: {}",
+        if *items > 1 { "use a smaller group, or set none" } else { "keep large arrays in a buffer" }
+    )]
+    PrivateMemoryTooLarge {
+        bytes: usize,
+        items: usize,
+        limit: usize,
+        kernel: &'static str,
+        device: &'static str,
+    },
+
+    /// A kernel's panics carry more values than a device can send back.
+    #[error(
+        "a panic of kernel `{kernel}` takes {bytes} bytes, over the limit of {limit}: format fewer \
+         values in its message"
+    )]
+    PanicTooLarge {
+        bytes: usize,
+        limit: usize,
+        kernel: &'static str,
+    },
+
+    /// The kernel does something that rustc could not refuse, or that this device cannot do.
+    #[error(transparent)]
+    Compile(#[from] typecl_codegen::Error),
+
+    /// The driver refused the generated OpenCL C.
+    #[error(
+        "{device} could not build kernel `{kernel}`. This is a bug in typecl: please report it \
+         with the kernel and this log.\n{log}"
+    )]
+    Build {
+        log: String,
+        kernel: &'static str,
+        device: &'static str,
+    },
+
+    /// typecl's compiler failed.
+    #[error("typecl could not compile a kernel: {reason}")]
+    Internal { reason: String },
+
+    /// An OpenCL call returned an error code.
+    #[error("{call} failed with {}", status_text(*code))]
+    Driver { call: &'static str, code: i32 },
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+fn axis_name(axis: usize) -> &'static str {
+    ["x", "y", "z"].get(axis).unwrap_or(&"?")
+}
+
+fn status_text(code: i32) -> String {
+    use Status::*;
+    const OUT_OF_MEMORY: &str = ": memory ran out, so use fewer or smaller buffers and arrays";
+    let known = [
+        (CL_MEM_OBJECT_ALLOCATION_FAILURE, OUT_OF_MEMORY),
+        (CL_OUT_OF_HOST_MEMORY, OUT_OF_MEMORY),
+        (
+            CL_OUT_OF_RESOURCES,
+            ": the device ran out of memory, or was reset",
+        ),
+        (
+            CL_DEVICE_NOT_AVAILABLE,
+            ": another program may be holding the device",
+        ),
+        (
+            CL_INVALID_GLOBAL_WORK_SIZE,
+            ": split the grid over several launches",
+        ),
+    ];
+    match known.into_iter().find(|(status, _)| *status as i32 == code) {
+        Some((status, advice)) => format!("{status:?}{advice}"),
+        None => format!("OpenCL error {code}"),
+    }
+}

@@ -1,0 +1,3 @@
+mod panic;
+
+pub use panic::Panic;

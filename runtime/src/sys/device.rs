@@ -1,0 +1,136 @@
+//! Platforms, devices and queues.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+use ocl::core::{self, PlatformId};
+use ocl::ffi::{self, cl_int, cl_uint};
+
+use super::{Info, check, create};
+use crate::{Error, Result};
+
+/// Runs a `clGet*IDs` call, for which the status `none` means an empty list.
+fn list(
+    call: &'static str,
+    none: cl_int,
+    run: impl Fn(cl_uint, *mut *mut c_void, *mut cl_uint) -> cl_int,
+) -> Result<Vec<*mut c_void>> {
+    let mut count = 0;
+    let code = run(0, null_mut(), &mut count);
+    if code != none {
+        check(call, code)?;
+    }
+    let mut ids = vec![null_mut(); count as usize];
+    if count > 0 {
+        check(call, run(count, ids.as_mut_ptr(), null_mut()))?;
+    }
+    ids.retain(|id| !id.is_null());
+    Ok(ids)
+}
+
+/// The installed drivers.
+pub fn platforms() -> Result<Vec<PlatformId>> {
+    let none = ffi::CL_PLATFORM_NOT_FOUND_KHR;
+    // SAFETY: `list` passes room for `capacity` ids.
+    let ids = list("clGetPlatformIDs", none, |capacity, ids, count| unsafe {
+        ffi::clGetPlatformIDs(capacity, ids, count)
+    })?;
+    // SAFETY: the loader gave these ids, and they stay valid.
+    let wrap = |id| unsafe { PlatformId::from_raw(id) };
+    Ok(ids.into_iter().map(wrap).collect())
+}
+
+/// The devices of one driver.
+pub fn devices(platform: PlatformId) -> Result<Vec<DeviceId>> {
+    let none = ffi::CL_DEVICE_NOT_FOUND;
+    // SAFETY: `list` passes room for `capacity` ids.
+    let ids = list("clGetDeviceIDs", none, |capacity, ids, count| unsafe {
+        ffi::clGetDeviceIDs(
+            platform.as_ptr(),
+            ffi::CL_DEVICE_TYPE_ALL,
+            capacity,
+            ids,
+            count,
+        )
+    })?;
+    // SAFETY: the driver gave these ids, and those of root devices stay valid.
+    let wrap = |id| unsafe { core::DeviceId::from_raw(id) };
+    let devices = ids.into_iter().map(wrap);
+    Ok(devices
+        .map(|device| DeviceId { platform, device })
+        .collect())
+}
+
+/// A device and its driver.
+#[derive(Clone, Copy)]
+pub struct DeviceId {
+    platform: PlatformId,
+    device: core::DeviceId,
+}
+
+impl DeviceId {
+    pub fn info(self, name: ffi::cl_device_info) -> Result<Info> {
+        // SAFETY: `query` passes room for `capacity` bytes.
+        Info::query("clGetDeviceInfo", |capacity, value, size| unsafe {
+            ffi::clGetDeviceInfo(self.device.as_raw(), name, capacity, value, size)
+        })
+    }
+
+    pub fn platform_info(self, name: ffi::cl_platform_info) -> Result<Info> {
+        // SAFETY: `query` passes room for `capacity` bytes.
+        Info::query("clGetPlatformInfo", |capacity, value, size| unsafe {
+            ffi::clGetPlatformInfo(self.platform.as_ptr(), name, capacity, value, size)
+        })
+    }
+
+    pub fn to_ocl(self) -> ocl::Device {
+        self.device.into()
+    }
+}
+
+/// An in-order queue, in a context that holds only its device.
+pub struct Queue {
+    pub(super) device: core::DeviceId,
+    pub(super) context: ocl::Context,
+    pub(super) queue: ocl::Queue,
+}
+
+impl Queue {
+    pub fn new(id: DeviceId) -> Result<Self> {
+        let properties = [
+            ffi::CL_CONTEXT_PLATFORM as isize,
+            id.platform.as_ptr() as isize,
+            0,
+        ];
+        let device = id.device.as_raw();
+        // SAFETY: the properties end in 0, and the list holds one device.
+        let context = create("clCreateContext", |code| unsafe {
+            ffi::clCreateContext(properties.as_ptr(), 1, &device, None, null_mut(), code)
+        })?;
+        // SAFETY: the context is new, and this is its one owner.
+        let context = unsafe { core::Context::from_raw_create_ptr(context) }.into();
+        // There is no other way to make an `ocl::Queue`.
+        let queue =
+            ocl::Queue::new(&context, id.to_ocl(), None).map_err(|error| Error::Driver {
+                call: "clCreateCommandQueue",
+                code: error
+                    .api_status()
+                    .map_or(ffi::CL_INVALID_DEVICE, |status| status as i32),
+            })?;
+        Ok(Self {
+            device: id.device,
+            context,
+            queue,
+        })
+    }
+
+    pub fn as_ocl(&self) -> &ocl::Queue {
+        &self.queue
+    }
+
+    /// Waits for every command so far.
+    pub fn finish(&self) -> Result<()> {
+        // SAFETY: `self` keeps the queue alive.
+        check("clFinish", unsafe { ffi::clFinish(self.queue.as_ptr()) })
+    }
+}
