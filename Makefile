@@ -1,0 +1,26 @@
+SUITE ?= plain
+
+# The shell gets the path as a variable, so no character in it means anything.
+override IMAGE := $(value IMAGE)
+export IMAGE
+
+.PHONY: demo test bench opencl
+
+# Finds the edges in IMAGE, or else in a Mandelbrot picture that a kernel renders.
+demo: opencl
+	@mkdir -p target/demo
+ifeq ($(IMAGE),)
+	cargo run --release --example mandelbrot -- target/demo/mandelbrot.png
+	cargo run --release --example edges -- target/demo/mandelbrot.png target/demo/edges.png
+else
+	cargo run --release --example edges -- -- "$$IMAGE" target/demo/edges.png
+endif
+
+test: opencl
+	cargo test --workspace
+
+bench: opencl
+	cargo run --release -p typecl-benches -- $(SUITE)
+
+opencl:
+	@scripts/install-opencl
