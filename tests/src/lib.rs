@@ -1,9 +1,13 @@
 //! What the tests share.
 
+mod child;
+mod host_panic;
+
 use std::io::Write;
-use std::process::Command;
 use std::sync::Once;
 
+pub use child::{Child, Output};
+pub use host_panic::{HostPanic, host_panic};
 use proptest::test_runner::{Config, RngSeed};
 use typecl::Device;
 
@@ -23,58 +27,5 @@ pub fn seeded(cases: u32) -> Config {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Config::default()
-    }
-}
-
-/// A part of the current test that runs in a process of its own.
-pub struct Child(Command);
-
-/// What a [`Child`] wrote.
-pub struct Output {
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Child {
-    const MARK: &str = "TYPECL_TEST_CHILD";
-    /// Not 0, which the harness also gives when it finds no test to run.
-    const PASSED: i32 = 42;
-
-    /// The child runs the current test up to this call, then `body`, and exits.
-    pub fn new(body: impl FnOnce()) -> Self {
-        if std::env::var_os(Self::MARK).is_some() {
-            body();
-            std::process::exit(Self::PASSED);
-        }
-        let thread = std::thread::current();
-        let test = thread
-            .name()
-            .expect("the harness names a thread after its test");
-        let mut command = Command::new(std::env::current_exe().unwrap());
-        command
-            .args([test, "--exact", "--nocapture", "--quiet"])
-            .env(Self::MARK, "1");
-        Self(command)
-    }
-
-    /// Sets a variable in the child's environment.
-    pub fn env(&mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> &mut Self {
-        self.0.env(name, value);
-        self
-    }
-
-    /// Runs the child, and fails unless it passes.
-    #[track_caller]
-    pub fn run(&mut self) -> Output {
-        let output = self.0.output().unwrap();
-        let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
-        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-        assert_eq!(
-            output.status.code(),
-            Some(Self::PASSED),
-            "{}\n{stdout}\n{stderr}",
-            output.status
-        );
-        Output { stdout, stderr }
     }
 }
