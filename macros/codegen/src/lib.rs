@@ -8,6 +8,8 @@ mod scalar;
 pub use scalar::Scalar;
 
 #[cfg(feature = "compiler")]
+pub mod compile;
+#[cfg(feature = "compiler")]
 mod error;
 #[cfg(feature = "compiler")]
 pub mod ir;

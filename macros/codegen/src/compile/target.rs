@@ -1,0 +1,55 @@
+/// What the compiler needs to know of a device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// Whether it is a CPU, which runs the work items of a group as a loop.
+    pub is_cpu: bool,
+    /// Whether `CL_DEVICE_DOUBLE_FP_CONFIG` is not 0.
+    pub has_f64: bool,
+    /// Whether `CL_DEVICE_SINGLE_FP_CONFIG` has `CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT`.
+    pub has_exact_divide_sqrt: bool,
+    /// Whether `CL_DEVICE_SINGLE_FP_CONFIG` has `CL_FP_DENORM`.
+    pub has_subnormals: bool,
+    /// `CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE`.
+    pub constant_bytes: usize,
+    /// `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
+    pub group_size: usize,
+    /// `CL_DEVICE_MAX_WORK_ITEM_SIZES`.
+    pub group_extents: [usize; 3],
+    /// `CL_DEVICE_MAX_COMPUTE_UNITS`.
+    pub compute_units: usize,
+}
+
+impl Target {
+    /// No device in particular: a GPU that lacks nothing.
+    pub const GENERIC: Self = Self {
+        is_cpu: false,
+        has_f64: true,
+        has_exact_divide_sqrt: true,
+        has_subnormals: true,
+        constant_bytes: 64 * 1024,
+        group_size: 256,
+        group_extents: [256, 256, 64],
+        compute_units: 1,
+    };
+}
+
+/// Why a device cannot give Rust's results for a kernel. The text follows the device's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unsupported {
+    /// The kernel computes with `f64`.
+    #[error("has no `f64`; use `f32`, or another device")]
+    F64,
+    /// The kernel computes with `f32`.
+    #[error(
+        "flushes subnormal `f32` numbers to zero, which Rust does not; \
+         accept that with `#[kernel(fast_math)]`, or use another device"
+    )]
+    Subnormals,
+    /// The kernel divides `f32` numbers or takes their square root.
+    #[error(
+        "cannot round `f32` division and `sqrt` as Rust does; \
+         accept that with `#[kernel(fast_math)]`, or use another device"
+    )]
+    DivideSqrt,
+}

@@ -1,0 +1,78 @@
+use std::sync::Arc;
+
+use super::Launch;
+use crate::Scalar;
+
+/// Tells the variants of one [`Program`](super::Program) apart. There are few.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct VariantKey(pub(super) usize);
+
+/// One OpenCL program with one kernel in it.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    /// The OpenCL C.
+    pub source: String,
+    /// The name of its kernel.
+    pub entry: String,
+    /// The options for `clBuildProgram`.
+    pub options: String,
+    /// What to pass for each of the kernel's parameters, in order.
+    pub parameters: Vec<Parameter>,
+    /// The size of one work item's arrays.
+    pub private_bytes: usize,
+}
+
+impl Variant {
+    /// Whether it has loops that garbage could keep from ending, and so takes
+    /// [`Parameter::Upstream`] records.
+    pub fn is_gated(&self) -> bool {
+        self.parameters.contains(&Parameter::Upstream(0))
+    }
+
+    /// Whether it takes [`Parameter::Prints`].
+    pub fn prints(&self) -> bool {
+        self.parameters.contains(&Parameter::Prints)
+    }
+}
+
+/// What the runtime passes for one parameter of a [`Variant`]. What a variant does not use is
+/// left out. See [`reports`](super::reports) for the layouts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Parameter {
+    /// The buffer in this slot. It starts at a multiple of 16 bytes, and may be null if empty.
+    Buffer(usize),
+    /// A number.
+    Scalar(ScalarParameter),
+    /// A read-only buffer with these bytes, never empty: a table too large for constant memory.
+    Table(Arc<[u8]>),
+    /// The table of fault records.
+    Faults,
+    /// A `u32`: the index of this launch's record, whose first word is 0.
+    Record,
+    /// A `u32`: the index of the record of a launch that this one depends on, or
+    /// [`NO_RECORD`](super::reports::NO_RECORD). A gated variant has
+    /// [`GATES`](super::reports::GATES) of these, numbered from 0.
+    Upstream(usize),
+    /// The print buffer.
+    Prints,
+}
+
+/// A number that follows from the launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ScalarParameter {
+    /// Its type, of which the runtime needs only the size.
+    pub ty: Scalar,
+    /// Its place among the kernel's inputs, which are followed by three offsets and three extents.
+    pub(crate) input: usize,
+}
+
+impl ScalarParameter {
+    /// Its bits, of which the low `ty.bytes()` bytes are passed.
+    pub fn bits(&self, launch: &Launch<'_>) -> u64 {
+        match self.input.checked_sub(launch.inputs.len()) {
+            None => launch.inputs[self.input],
+            Some(axis @ ..3) => launch.offset[axis] as u64,
+            Some(axis) => launch.extents[axis - 3] as u64,
+        }
+    }
+}
