@@ -16,6 +16,10 @@ pub mod ir;
 #[cfg(feature = "compiler")]
 pub mod layout;
 #[cfg(feature = "compiler")]
+mod passes;
+#[cfg(feature = "compiler")]
+mod print;
+#[cfg(feature = "compiler")]
 pub mod types;
 
 #[cfg(feature = "compiler")]

@@ -13,6 +13,7 @@ pub use target::{Target, Unsupported};
 pub use variant::{Parameter, ScalarParameter, Variant, VariantKey};
 
 use crate::ir::Kernel;
+use crate::{passes, print};
 
 /// A kernel, ready to be planned and printed. Making one, and its methods other than
 /// [`plan`](Self::plan), recurse as deeply as the kernel nests, so they need a large stack.
@@ -34,7 +35,8 @@ impl Program {
 
     /// The OpenCL C of the general, fully checked variant, for no device in particular.
     pub fn source(&self) -> String {
-        String::new()
+        let general = self.variant(&Target::GENERIC, VariantKey(0));
+        general.expect("the generic target lacks nothing").source
     }
 
     /// Chooses how to run a launch whose grid is not empty.
@@ -52,7 +54,9 @@ impl Program {
     }
 
     /// The variant that a plan of this program for `target` named.
-    pub fn variant(&self, _target: &Target, _key: VariantKey) -> Result<Variant, Unsupported> {
-        Err(Unsupported::F64)
+    pub fn variant(&self, target: &Target, _key: VariantKey) -> Result<Variant, Unsupported> {
+        let mut kernel = self.kernel.clone();
+        passes::place(&mut kernel);
+        print::print(&kernel, target)
     }
 }

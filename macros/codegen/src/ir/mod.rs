@@ -8,9 +8,8 @@
 //! - An [`Expr`] is pure. It depends on constants, inputs, the work item's id and [`Value`]s, none
 //!   of which change, so equal expressions share one handle and have no place in the program: one
 //!   may be evaluated wherever its values are in scope.
-//! - The exception is integer `Div` and `Rem`, which are undefined for a zero divisor and for
-//!   `MIN / -1`. Unless the divisor is a constant that rules both out, they must not be evaluated
-//!   ahead of a statement that uses them.
+//! - No expression traps. Integer `Div` and `Rem` wrap for `MIN / -1`, and give some number for a
+//!   zero divisor.
 //! - Statements run in order and hold every effect. A [`Value`] is defined by exactly one statement
 //!   and is in scope from there to the end of that statement's block.
 //! - A [`Variable`] and a private [`Memory`] live for the whole kernel and start undefined.
@@ -21,6 +20,7 @@ mod arena;
 mod expr;
 mod fold;
 mod stmt;
+mod visit;
 
 use std::fmt;
 use std::sync::Arc;
@@ -28,6 +28,7 @@ use std::sync::Arc;
 pub use arena::{Arena, Handle};
 pub use expr::{BinaryOp, Expr, ExprId, Exprs, UnaryOp};
 pub use stmt::{Block, Stmt, StmtKind};
+pub use visit::{walk, walk_mut};
 
 use crate::Scalar;
 

@@ -39,6 +39,18 @@ pub enum StmtKind {
         index: ExprId,
         expr: ExprId,
     },
+    /// Loads 2, 4, 8 or 16 neighbours of one type from a buffer. `index` counts such runs.
+    LoadRun {
+        values: Vec<Handle<Value>>,
+        memory: Handle<Memory>,
+        index: ExprId,
+    },
+    /// Stores what a `LoadRun` would load.
+    StoreRun {
+        memory: Handle<Memory>,
+        index: ExprId,
+        exprs: Vec<ExprId>,
+    },
     /// Unless `holds`, the work item panics: it sends `arguments` to the host and stops.
     /// No two statements of a lowered kernel share a report.
     Check {

@@ -1,0 +1,147 @@
+//! The parts of expressions and statements, for code that treats all kinds alike.
+
+use std::slice;
+
+use super::{Block, Expr, ExprId, Handle, Kernel, Memory, Stmt, StmtKind, Value, Variable};
+use crate::Scalar;
+
+/// Calls `visit` on each statement in `block`, ahead of the statements inside it.
+pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+    for stmt in block {
+        visit(stmt);
+        stmt.kind.blocks().for_each(|inner| walk(inner, visit));
+    }
+}
+
+/// Like [`walk`], for changing statements.
+pub fn walk_mut(block: &mut [Stmt], visit: &mut impl FnMut(&mut Stmt)) {
+    for stmt in block {
+        visit(stmt);
+        for inner in stmt.kind.blocks_mut() {
+            walk_mut(inner, visit);
+        }
+    }
+}
+
+impl Expr {
+    /// Its operands, in order.
+    pub fn operands(&self) -> impl Iterator<Item = ExprId> {
+        let (fixed, listed): (_, &[ExprId]) = match *self {
+            Self::Unary(_, a) => ([Some(a), None, None], &[]),
+            Self::Binary(_, a, b) => ([Some(a), Some(b), None], &[]),
+            Self::Select(a, b, c) => ([Some(a), Some(b), Some(c)], &[]),
+            Self::Call(_, ref arguments) => ([None; 3], arguments),
+            _ => ([None; 3], &[]),
+        };
+        fixed.into_iter().flatten().chain(listed.iter().copied())
+    }
+
+    /// The same operation on other operands.
+    pub fn map(&self, mut replace: impl FnMut(ExprId) -> ExprId) -> Self {
+        match *self {
+            Self::Unary(op, a) => Self::Unary(op, replace(a)),
+            Self::Binary(op, a, b) => Self::Binary(op, replace(a), replace(b)),
+            Self::Select(a, b, c) => Self::Select(replace(a), replace(b), replace(c)),
+            Self::Call(name, _) => Self::Call(name, self.operands().map(replace).collect()),
+            ref leaf => leaf.clone(),
+        }
+    }
+
+    /// Whether it has no operands.
+    pub fn is_leaf(&self) -> bool {
+        self.operands().next().is_none()
+    }
+}
+
+/// The expressions in a statement, borrowed as the statement is.
+macro_rules! expressions {
+    ($kind:expr) => {{
+        use StmtKind::*;
+        let (first, second, listed) = match $kind {
+            Name { expr, .. } | Assign { expr, .. } => (Some(expr), None, None),
+            Load { index, .. } | LoadRun { index, .. } => (Some(index), None, None),
+            Store { index, expr, .. } => (Some(index), Some(expr), None),
+            StoreRun { index, exprs, .. } => (Some(index), None, Some(exprs)),
+            Check {
+                holds, arguments, ..
+            } => (Some(holds), None, Some(arguments)),
+            Print { arguments, .. } => (None, None, Some(arguments)),
+            If { condition, .. } => (Some(condition), None, None),
+            For { start, end, .. } => (Some(start), Some(end), None),
+            Read { .. } | Scope { .. } | Loop { .. } | Break(_) | Continue(_) => (None, None, None),
+        };
+        let listed = listed.into_iter().flatten();
+        first.into_iter().chain(second).chain(listed)
+    }};
+}
+
+impl StmtKind {
+    /// The expressions that it uses itself, which leaves out the one in a `Name`.
+    pub fn uses(&self) -> impl Iterator<Item = ExprId> {
+        let is_use = !matches!(self, Self::Name { .. });
+        let all = expressions!(self);
+        all.copied().filter(move |_| is_use)
+    }
+
+    /// The expressions that it holds itself, the one in a `Name` too.
+    pub fn exprs_mut(&mut self) -> impl Iterator<Item = &mut ExprId> {
+        expressions!(self)
+    }
+
+    /// The values that it defines.
+    pub fn defines(&self) -> &[Handle<Value>] {
+        match self {
+            Self::Read { value, .. } | Self::Load { value, .. } => slice::from_ref(value),
+            Self::For { counter, .. } => slice::from_ref(counter),
+            Self::LoadRun { values, .. } => values,
+            _ => &[],
+        }
+    }
+
+    /// The memory that it loads from or stores to, and the index.
+    pub fn access(&self) -> Option<(Handle<Memory>, ExprId)> {
+        match *self {
+            Self::Load { memory, index, .. }
+            | Self::Store { memory, index, .. }
+            | Self::LoadRun { memory, index, .. }
+            | Self::StoreRun { memory, index, .. } => Some((memory, index)),
+            _ => None,
+        }
+    }
+
+    /// The blocks directly inside this statement.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        let blocks = match self {
+            Self::If { yes, no, .. } => [Some(yes), Some(no)],
+            Self::Scope { body, .. } | Self::Loop { body, .. } | Self::For { body, .. } => {
+                [Some(body), None]
+            }
+            _ => [None, None],
+        };
+        blocks.into_iter().flatten()
+    }
+
+    /// Whether it is a `Loop` or a `For`.
+    pub fn is_loop(&self) -> bool {
+        matches!(self, Self::Loop { .. } | Self::For { .. })
+    }
+}
+
+impl Kernel {
+    /// The expression that stands for `value`.
+    pub fn value_expr(&mut self, value: Handle<Value>) -> ExprId {
+        self.exprs.add(Expr::Value(value), self.values[value].ty)
+    }
+
+    /// A value for a statement to define, and the expression that stands for it.
+    pub fn fresh_value(&mut self, ty: Scalar) -> (Handle<Value>, ExprId) {
+        let value = self.values.add(Value { ty });
+        (value, self.value_expr(value))
+    }
+
+    /// A new variable.
+    pub fn fresh_variable(&mut self, name: &str, ty: Scalar) -> Handle<Variable> {
+        let name = name.into();
+        self.variables.add(Variable { name, ty })
+    }
+}

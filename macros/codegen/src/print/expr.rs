@@ -1,0 +1,259 @@
+//! Expressions. The text for one always has Rust's value. Its C type is the expression's own, or
+//! `int` for one of fewer than 32 bits.
+
+use std::fmt;
+
+use super::Printer;
+use super::helper::Helper;
+use super::literal::{constant, type_name};
+use crate::Scalar;
+use crate::ir::{BinaryOp, Expr, ExprId, UnaryOp};
+
+/// How tightly C binds. Operators that readers confuse share a level, and so get parentheses.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Level {
+    Conditional,
+    Other,
+    Sum,
+    Product,
+    Prefix,
+    Atom,
+}
+
+/// A C expression.
+pub struct Text(String, Level);
+
+impl Text {
+    fn at_least(self, level: Level) -> String {
+        if self.1 >= level {
+            self.0
+        } else {
+            format!("({})", self.0)
+        }
+    }
+
+    fn prefix(self, operator: &str) -> Self {
+        let operand = self.at_least(Level::Prefix);
+        if operator == "-" && operand.starts_with('-') {
+            return Self(format!("-({operand})"), Level::Prefix);
+        }
+        Self(format!("{operator}{operand}"), Level::Prefix)
+    }
+
+    fn cast(self, ty: Scalar) -> Self {
+        self.prefix(&format!("({})", type_name(ty)))
+    }
+
+    fn infix(self, operator: &str, right: Self) -> Self {
+        let (level, left_level, right_level) = match operator {
+            "+" | "-" => (Level::Sum, Level::Sum, Level::Product),
+            "*" | "/" | "%" => (Level::Product, Level::Product, Level::Prefix),
+            "==" | "!=" | "<" | "<=" | ">" | ">=" => (Level::Other, Level::Sum, Level::Sum),
+            _ => (Level::Other, Level::Prefix, Level::Prefix),
+        };
+        let (left, right) = (self.at_least(left_level), right.at_least(right_level));
+        Self(format!("{left} {operator} {right}"), level)
+    }
+
+    fn call(name: &str, arguments: impl IntoIterator<Item = Self>) -> Self {
+        let arguments: Vec<_> = arguments.into_iter().map(|text| text.0).collect();
+        Self(format!("{name}({})", arguments.join(", ")), Level::Atom)
+    }
+
+    /// As the right side of a comparison.
+    pub fn compared(self) -> String {
+        self.at_least(Level::Sum)
+    }
+
+    pub fn not(self) -> Self {
+        self.prefix("!")
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Printer<'_> {
+    pub(super) fn expr(&mut self, id: ExprId) -> Text {
+        if let Some(name) = &self.bound[id.index()] {
+            return Text(name.clone(), Level::Atom);
+        }
+        let ty = self.kernel.exprs.ty(id);
+        match self.kernel.exprs[id] {
+            Expr::Constant(bits) => {
+                let text = constant(ty, bits);
+                let is_negative = text.starts_with('-');
+                Text(
+                    text,
+                    if is_negative {
+                        Level::Prefix
+                    } else {
+                        Level::Atom
+                    },
+                )
+            }
+            Expr::Input(input) => {
+                let name = Text(self.inputs[input.index()].clone(), Level::Atom);
+                if ty == Scalar::Bool {
+                    name.cast(ty)
+                } else {
+                    name
+                }
+            }
+            Expr::Id(axis) => global_id(axis).cast(ty),
+            Expr::Value(value) => Text(self.values[value.index()].clone(), Level::Atom),
+            Expr::Unary(op, operand) => self.unary(op, operand, ty),
+            Expr::Binary(op, left, right) => self.binary(op, left, right),
+            Expr::Select(condition, yes, no) => {
+                let [condition, yes, no] =
+                    [condition, yes, no].map(|part| self.expr(part).at_least(Level::Other));
+                Text(format!("{condition} ? {yes} : {no}"), Level::Conditional)
+            }
+            Expr::Call("sqrt", ref operand) if ty == Scalar::F32 && self.options.divides_in_f64 => {
+                Text::call("sqrt", [self.expr(operand[0]).cast(Scalar::F64)]).cast(ty)
+            }
+            Expr::Call(name, ref operands) => {
+                let call = Text::call(name, operands.iter().map(|&operand| self.typed(operand)));
+                let first = operands.first().map(|&first| self.kernel.exprs.ty(first));
+                let keeps_type = ty.is_float() && first == Some(ty);
+                if keeps_type { call } else { call.cast(ty) }
+            }
+        }
+    }
+
+    /// The bits of `id` as an unsigned number.
+    pub(super) fn bits(&mut self, id: ExprId) -> Text {
+        let ty = self.kernel.exprs.ty(id);
+        match ty {
+            _ if ty.is_float() => self.unary(UnaryOp::Bitcast, id, ty.unsigned()),
+            _ if ty.is_signed() => self.expr(id).cast(ty.unsigned()),
+            _ => self.expr(id),
+        }
+    }
+
+    /// With exactly its own type, which selects a built-in's overload.
+    pub(super) fn typed(&mut self, id: ExprId) -> Text {
+        let (ty, text) = (self.kernel.exprs.ty(id), self.expr(id));
+        if ty.bits() < 32 { text.cast(ty) } else { text }
+    }
+
+    fn helper<const N: usize>(&mut self, helper: Helper, operands: [ExprId; N]) -> Text {
+        self.helpers.insert(helper);
+        Text::call(&helper.name(), operands.map(|operand| self.expr(operand)))
+    }
+
+    fn unary(&mut self, op: UnaryOp, operand: ExprId, ty: Scalar) -> Text {
+        let from = self.kernel.exprs.ty(operand);
+        match op {
+            UnaryOp::Neg if ty.is_float() => self.expr(operand).prefix("-"),
+            UnaryOp::Neg => wrap(self.wrapping(operand).prefix("-"), ty),
+            UnaryOp::Not if ty == Scalar::Bool => self.expr(operand).not(),
+            UnaryOp::Not => truncate(self.expr(operand).prefix("~"), ty),
+            UnaryOp::Cast if from.is_float() && !ty.is_float() => {
+                self.helper(Helper::Saturate { from, to: ty }, [operand])
+            }
+            UnaryOp::Cast => match self.kernel.exprs[operand] {
+                Expr::Id(axis) => global_id(axis).cast(ty),
+                _ => self.expr(operand).cast(ty),
+            },
+            UnaryOp::Bitcast => Text::call(&format!("as_{}", type_name(ty)), [self.typed(operand)]),
+            UnaryOp::FromHalf => self.helper(Helper::FromHalf, [operand]),
+            UnaryOp::ToHalf => self.helper(Helper::ToHalf, [operand]),
+        }
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Text {
+        use BinaryOp::*;
+        let ty = self.kernel.exprs.ty(left);
+        let known_right = self.kernel.exprs.bits(right).map(|bits| ty.value(bits));
+        let may_trap = !ty.is_float() && matches!(known_right, None | Some(0 | -1));
+        let operator = match op {
+            Min => return Text::call("min", [self.typed(left), self.typed(right)]),
+            Max => return Text::call("max", [self.typed(left), self.typed(right)]),
+            AddOverflows => return self.helper(Helper::AddOverflows(ty), [left, right]),
+            SubOverflows => return self.helper(Helper::SubOverflows(ty), [left, right]),
+            MulOverflows => return self.helper(Helper::MulOverflows(ty), [left, right]),
+            Div if may_trap => return self.helper(Helper::Div(ty), [left, right]),
+            Rem if may_trap || ty.is_float() => return self.helper(Helper::Rem(ty), [left, right]),
+            Add => "+",
+            Sub => "-",
+            Mul => "*",
+            Div => "/",
+            Rem => "%",
+            And if ty == Scalar::Bool => "&&",
+            Or if ty == Scalar::Bool => "||",
+            And => "&",
+            Or => "|",
+            Xor => "^",
+            Shl => "<<",
+            Shr => ">>",
+            Eq => "==",
+            Ne => "!=",
+            Lt => "<",
+            Le => "<=",
+            Gt => ">",
+            Ge => ">=",
+        };
+        match op {
+            Add | Sub | Mul if !ty.is_float() => wrap(
+                self.wrapping(left).infix(operator, self.wrapping(right)),
+                ty,
+            ),
+            Shl => wrap(
+                self.wrapping(left)
+                    .infix(operator, self.shift_amount(right)),
+                ty,
+            ),
+            Shr => self.expr(left).infix(operator, self.shift_amount(right)),
+            // An `f64` has over twice the precision, so rounding twice does no harm.
+            Div if ty == Scalar::F32 && self.options.divides_in_f64 => {
+                let [left, right] = [left, right].map(|side| self.expr(side).cast(Scalar::F64));
+                left.infix(operator, right).cast(ty)
+            }
+            _ => self.expr(left).infix(operator, self.expr(right)),
+        }
+    }
+
+    /// An integer in a type in which C's arithmetic cannot overflow, or wraps.
+    fn wrapping(&mut self, id: ExprId) -> Text {
+        let ty = self.kernel.exprs.ty(id);
+        if matches!(ty, Scalar::U8 | Scalar::U32 | Scalar::U64) {
+            return self.expr(id);
+        }
+        let unsigned = Scalar::integer(ty.bits().max(32), false);
+        match self.kernel.exprs.bits(id).map(|bits| ty.value(bits)) {
+            Some(value @ 0..) => Text(constant(unsigned, value as u64), Level::Atom),
+            _ => self.expr(id).cast(unsigned),
+        }
+    }
+
+    fn shift_amount(&mut self, id: ExprId) -> Text {
+        let mask = u64::from(self.kernel.exprs.ty(id).bits() - 1);
+        let number = |value: u64| Text(value.to_string(), Level::Atom);
+        match self.kernel.exprs.bits(id) {
+            Some(bits) => number(bits & mask),
+            None => self.expr(id).infix("&", number(mask)),
+        }
+    }
+}
+
+fn global_id(axis: usize) -> Text {
+    Text(format!("get_global_id({axis})"), Level::Atom)
+}
+
+/// Back to `ty` from the type that [`Printer::wrapping`] chose.
+fn wrap(text: Text, ty: Scalar) -> Text {
+    if ty.is_signed() {
+        text.cast(ty)
+    } else {
+        truncate(text, ty)
+    }
+}
+
+/// Undoes C's promotion of small integers.
+fn truncate(text: Text, ty: Scalar) -> Text {
+    if ty.bits() < 32 { text.cast(ty) } else { text }
+}

@@ -1,0 +1,132 @@
+//! C functions for the operations that OpenCL C lacks, or defines otherwise than Rust.
+
+use super::literal::{constant, integer, type_name};
+use crate::Scalar;
+
+/// A function that the source defines if it needs it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Helper {
+    Div(Scalar),
+    Rem(Scalar),
+    AddOverflows(Scalar),
+    SubOverflows(Scalar),
+    MulOverflows(Scalar),
+    Saturate { from: Scalar, to: Scalar },
+    FromHalf,
+    ToHalf,
+}
+
+impl Helper {
+    pub fn name(self) -> String {
+        let (operation, ty) = match self {
+            Self::Div(ty) => ("div", ty),
+            Self::Rem(ty) => ("rem", ty),
+            Self::AddOverflows(ty) => ("add_overflows", ty),
+            Self::SubOverflows(ty) => ("sub_overflows", ty),
+            Self::MulOverflows(ty) => ("mul_overflows", ty),
+            Self::Saturate { from, to } => {
+                return format!("rust_{}_as_{}", type_name(from), type_name(to));
+            }
+            Self::FromHalf => ("half_to", Scalar::F32),
+            Self::ToHalf => ("half_from", Scalar::F32),
+        };
+        format!("rust_{operation}_{}", type_name(ty))
+    }
+
+    pub fn definition(self) -> String {
+        use Scalar::{Bool, F32, U16};
+        let (result, operands, body) = match self {
+            Self::Rem(ty) if ty.is_float() => (ty, vec![ty; 2], float_remainder(ty)),
+            Self::Div(ty) => (ty, vec![ty; 2], division(ty, '/')),
+            Self::Rem(ty) => (ty, vec![ty; 2], division(ty, '%')),
+            Self::AddOverflows(ty) => (Bool, vec![ty; 2], overflow(ty, '+')),
+            Self::SubOverflows(ty) => (Bool, vec![ty; 2], overflow(ty, '-')),
+            Self::MulOverflows(ty) => (Bool, vec![ty; 2], overflow(ty, '*')),
+            Self::Saturate { from, to } => (to, vec![from], saturation(from, to)),
+            Self::FromHalf => {
+                let body = "return vload_half(0, (const half *)&a);";
+                (F32, vec![U16], body.into())
+            }
+            Self::ToHalf => {
+                let body = "ushort bits;\nvstore_half_rte(a, 0, (half *)&bits);\nreturn bits;";
+                (U16, vec![F32], body.into())
+            }
+        };
+        let operands = operands.iter().zip(["a", "b"]);
+        let operands = operands.map(|(&ty, name)| format!("{} {name}", type_name(ty)));
+        format!(
+            "static {} {}({})\n{{\n    {}\n}}\n",
+            type_name(result),
+            self.name(),
+            operands.collect::<Vec<_>>().join(", "),
+            body.replace('\n', "\n    ")
+        )
+    }
+}
+
+/// A CPU traps on a zero divisor and on `MIN / -1`, and we may divide ahead of the check.
+fn division(ty: Scalar, operator: char) -> String {
+    if !ty.is_signed() {
+        return format!("return a {operator} (b == 0 ? 1 : b);");
+    }
+    let least = integer(ty, ty.min_value());
+    format!("return a {operator} (b == 0 || (b == -1 && a == {least}) ? 1 : b);")
+}
+
+fn overflow(ty: Scalar, operator: char) -> String {
+    let wrapped = format!("const long wrapped = (long)((ulong)a {operator} (ulong)b);");
+    match (ty, operator) {
+        (_, '-') if !ty.is_signed() => "return a < b;".into(),
+        (Scalar::U32 | Scalar::U64, '+') => "return a + b < a;".into(),
+        (Scalar::U64, _) => "return mul_hi(a, b) != 0;".into(),
+        (Scalar::I64, '+') => format!("{wrapped}\nreturn ((a ^ wrapped) & (b ^ wrapped)) < 0;"),
+        (Scalar::I64, '-') => format!("{wrapped}\nreturn ((a ^ b) & (a ^ wrapped)) < 0;"),
+        (Scalar::I64, _) => format!("{wrapped}\nreturn mul_hi(a, b) != wrapped >> 63;"),
+        _ => {
+            let wide = type_name(Scalar::integer(2 * ty.bits(), ty.is_signed()));
+            let narrow = type_name(ty);
+            let exact = format!("const {wide} exact = ({wide})a {operator} ({wide})b;");
+            format!("{exact}\nreturn exact != ({narrow})exact;")
+        }
+    }
+}
+
+/// OpenCL only recommends that its saturating conversions turn NaN into 0.
+fn saturation(from: Scalar, to: Scalar) -> String {
+    // Both ends are 0 or a power of two, so they are exact.
+    let float = |value: i128| match from {
+        Scalar::F32 => constant(from, (value as f32).to_bits().into()),
+        _ => constant(from, (value as f64).to_bits()),
+    };
+    let (low, past) = (float(to.min_value()), float(to.max_value() + 1));
+    let (least, most) = (integer(to, to.min_value()), integer(to, to.max_value()));
+    let below = if to.is_signed() {
+        format!("a == a ? {least} : 0")
+    } else {
+        least
+    };
+    let to = type_name(to);
+    format!("return a >= {past} ? {most} : a > {low} ? ({to})a : {below};")
+}
+
+/// Long division of the significands. Some drivers' `fmod` is wrong for huge quotients.
+fn float_remainder(ty: Scalar) -> String {
+    let (float, uint) = (type_name(ty), type_name(ty.unsigned()));
+    let (fraction, epsilon) = match ty {
+        Scalar::F32 => (23, "FLT_EPSILON"),
+        _ => (52, "DBL_EPSILON"),
+    };
+    let spare = ty.bits() - 1 - fraction;
+    format!(
+        "const {uint} one = 1, infinity = ((one << {spare}) - 1) << {fraction};
+const {uint} x = as_{uint}(a) << 1 >> 1, y = as_{uint}(b) << 1 >> 1;
+if (y == 0 || y > infinity || x >= infinity) return NAN;
+if (x < y) return a;
+const {uint} x_exponent = max(x >> {fraction}, one), y_exponent = max(y >> {fraction}, one);
+const {uint} divisor = y - ((y_exponent - 1) << {fraction});
+{uint} rest = (x - ((x_exponent - 1) << {fraction})) % divisor;
+for (int gap = (int)(x_exponent - y_exponent); gap > 0; gap -= {spare})
+    rest = (rest << min(gap, {spare})) % divisor;
+return copysign(({float})rest * {epsilon} * as_{float}(y_exponent << {fraction}), a);"
+    )
+}
