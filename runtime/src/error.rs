@@ -3,6 +3,7 @@
 use std::fmt;
 
 use ocl::core::Status;
+use typecl_codegen::compile::Unsupported;
 
 use crate::Panic;
 
@@ -137,18 +138,15 @@ pub enum Error {
         device: &'static str,
     },
 
-    /// A kernel's panics carry more values than a device can send back.
-    #[error(
-        "a panic of kernel `{kernel}` takes {bytes} bytes, over the limit of {limit}: format fewer \
-         values in its message"
-    )]
-    PanicTooLarge {
-        bytes: usize,
-        limit: usize,
+    /// The device cannot give Rust's results for this kernel.
+    #[error("kernel `{kernel}` cannot run: {device} {reason}")]
+    Unsupported {
+        reason: Unsupported,
         kernel: &'static str,
+        device: &'static str,
     },
 
-    /// The kernel does something that rustc could not refuse, or that this device cannot do.
+    /// The kernel does something that rustc could not refuse, such as mutual recursion.
     #[error(transparent)]
     Compile(#[from] typecl_codegen::Error),
 
@@ -195,10 +193,6 @@ fn status_text(code: i32) -> String {
         (
             CL_DEVICE_NOT_AVAILABLE,
             ": another program may be holding the device",
-        ),
-        (
-            CL_INVALID_GLOBAL_WORK_SIZE,
-            ": split the grid over several launches",
         ),
     ];
     match known.into_iter().find(|(status, _)| *status as i32 == code) {

@@ -1,8 +1,10 @@
 //! The part of a buffer that does not depend on its type.
 
 use std::any::type_name;
+use std::sync::Arc;
 
 use crate::device::Session;
+use crate::fault::Outcome;
 use crate::{Device, Element, Error, Result, sys};
 
 /// The longest pattern that OpenCL fills with.
@@ -13,6 +15,8 @@ const SEED_BYTES: usize = 64 * 1024;
 /// Bytes on a device.
 pub(crate) struct Storage {
     pub memory: sys::Memory,
+    /// Of the launch that last wrote it, unless the bytes are known to be sound.
+    pub outcome: Option<Arc<Outcome>>,
     bytes: usize,
     session: &'static Session,
     pub device: Device,
@@ -31,6 +35,7 @@ impl Storage {
         let (session, bytes) = (device.session()?, bytes as usize);
         Ok(Self {
             memory: session.allocate(bytes)?,
+            outcome: None,
             bytes,
             session,
             device: device.clone(),
@@ -54,6 +59,7 @@ impl Storage {
             }
             None => self.fill_by_doubling(pattern)?,
         }
+        self.outcome = None;
         Ok(())
     }
 
@@ -74,6 +80,7 @@ impl Storage {
     pub fn write<T: Element>(&mut self, data: &[T]) -> Result<()> {
         self.session.make_room()?;
         self.session.queue.write(&self.memory, data)?;
+        self.outcome = None;
         Ok(())
     }
 
@@ -94,6 +101,11 @@ impl Storage {
     }
 
     fn read_with(&self, read: impl FnOnce(&sys::Queue) -> Result<()>) -> Result<()> {
+        let (Session { queue, ledger, .. }, outcome) = (self.session, self.outcome.as_deref());
+        if outcome.is_some_and(Outcome::is_open) || ledger.has_output() {
+            ledger.settle(queue)?;
+        }
+        outcome.map_or(Ok(()), Outcome::report)?;
         self.session.wait_with(read)
     }
 }

@@ -10,8 +10,10 @@ use std::sync::{Mutex, OnceLock};
 
 pub use properties::{DeviceKind, Limits};
 pub(crate) use session::Session;
+use typecl_codegen::compile::Target;
 
 use self::properties::Properties;
+use crate::fault::Inbox;
 use crate::util::lock;
 use crate::{Result, sys};
 
@@ -96,7 +98,9 @@ impl Device {
     /// The oldest panic among the calling thread's launches on this device that neither a read nor
     /// an earlier `finish` has reported.
     pub fn finish(&self) -> Result<()> {
-        self.0.session.get().map_or(Ok(()), Session::drain)
+        self.0.session.get().map_or(Ok(()), Session::finish)?;
+        let panic = Inbox::current(self.index()).and_then(|inbox| inbox.report_next());
+        panic.map_or(Ok(()), Err)
     }
 
     /// The device as ocl knows it.
@@ -112,6 +116,10 @@ impl Device {
     /// If the driver cannot open the device.
     pub fn ocl_queue(&self) -> Result<&ocl::Queue> {
         Ok(self.session()?.queue.as_ocl())
+    }
+
+    pub(crate) fn target(&self) -> &Target {
+        &self.0.properties.target
     }
 
     #[inline]
@@ -152,7 +160,7 @@ impl Drop for Device {
         if self.0.handles.fetch_sub(1, Ordering::AcqRel) == 1
             && let Some(session) = self.0.session.get()
         {
-            let _ = session.drain();
+            let _ = session.finish();
         }
     }
 }

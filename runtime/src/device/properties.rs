@@ -1,6 +1,7 @@
 //! What a driver says about a device.
 
 use ocl::ffi;
+use typecl_codegen::compile::Target;
 
 use crate::{Result, sys};
 
@@ -51,6 +52,7 @@ pub(super) struct Properties {
     pub platform: String,
     pub kind: DeviceKind,
     pub limits: Limits,
+    pub target: Target,
 }
 
 impl Properties {
@@ -88,11 +90,24 @@ impl Properties {
             private_bytes: private_bytes(kind),
             compute_units: number(ffi::CL_DEVICE_MAX_COMPUTE_UNITS)? as usize,
         };
+        let floats = number(ffi::CL_DEVICE_SINGLE_FP_CONFIG)?;
+        let target = Target {
+            is_cpu: kind == DeviceKind::Cpu,
+            // Before OpenCL 1.2, a device without `double` refuses the query.
+            has_f64: flag(ffi::CL_DEVICE_DOUBLE_FP_CONFIG).unwrap_or(false),
+            has_exact_divide_sqrt: floats & ffi::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
+            has_subnormals: floats & ffi::CL_FP_DENORM != 0,
+            constant_bytes: number(ffi::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)? as usize,
+            group_size: limits.group_size,
+            group_extents: limits.group_extents,
+            compute_units: limits.compute_units,
+        };
         Ok(Some(Self {
             name: id.info(ffi::CL_DEVICE_NAME)?.text(),
             platform: id.platform_info(ffi::CL_PLATFORM_NAME)?.text(),
             kind,
             limits,
+            target,
         }))
     }
 }

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use super::Limits;
+use crate::fault::Ledger;
 use crate::{Result, sys};
 
 /// A driver keeps a record of each queued command, so their number is bounded.
@@ -12,6 +13,7 @@ const MAX_QUEUED_COMMANDS: usize = 1024;
 /// A device's queue, and all that depends on its context.
 pub(crate) struct Session {
     pub queue: sys::Queue,
+    pub ledger: Ledger,
     /// Since the queue was last empty.
     queued_commands: AtomicUsize,
     /// Allocated since the queue was last empty. Dropped buffers live on until it is.
@@ -21,8 +23,10 @@ pub(crate) struct Session {
 
 impl Session {
     pub(super) fn new(id: sys::DeviceId, limits: &Limits) -> Result<Self> {
+        let queue = sys::Queue::new(id)?;
         Ok(Self {
-            queue: sys::Queue::new(id)?,
+            ledger: Ledger::new(&queue)?,
+            queue,
             queued_commands: AtomicUsize::new(0),
             new_bytes: AtomicU64::new(0),
             max_new_bytes: limits.memory_bytes / 8,
@@ -47,8 +51,14 @@ impl Session {
     }
 
     /// Waits for all that is queued.
-    pub fn drain(&self) -> Result<()> {
+    fn drain(&self) -> Result<()> {
         self.wait_with(sys::Queue::finish)
+    }
+
+    /// Also learns how each launch ended, and writes out what kernels printed.
+    pub fn finish(&self) -> Result<()> {
+        self.ledger.settle(&self.queue)?;
+        self.drain()
     }
 
     /// Runs a command that blocks until the queue is empty.

@@ -2,18 +2,30 @@
 
 use std::fmt;
 
-use typecl_codegen::ir::Position;
+use typecl_codegen::compile::reports;
+use typecl_codegen::ir::{Kernel, Position};
 
 /// A panic on the device. Of the work items that failed in a launch, it tells of one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Panic {
-    pub(super) kernel: &'static str,
-    pub(super) position: Position,
-    pub(super) message: String,
-    pub(super) id: Vec<usize>,
+    kernel: &'static str,
+    position: Position,
+    message: String,
+    id: Vec<usize>,
 }
 
 impl Panic {
+    /// The panic in the record of a finished launch of `kernel`, if it has one of its own.
+    pub(super) fn decode(kernel: &'static Kernel, record: &[u32]) -> Option<Self> {
+        let fault = reports::decode_fault(kernel, record)?;
+        Some(Self {
+            kernel: &kernel.name,
+            position: fault.position,
+            message: fault.message,
+            id: fault.id,
+        })
+    }
+
     /// The name of the kernel that was launched.
     pub fn kernel(&self) -> &str {
         self.kernel

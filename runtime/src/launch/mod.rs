@@ -1,12 +1,19 @@
 //! What generated stubs call.
 
 mod argument;
+mod built;
+mod compiled;
+mod sizes;
 
 use std::any::TypeId;
+use std::cell::Cell;
 
 pub use argument::Argument;
+use typecl_codegen::compile::Launch;
 use typecl_codegen::ir;
 
+use self::compiled::{Compiled, on_large_stack};
+use crate::fault::{Needs, Outcome};
 use crate::{Device, Error, IntoGrid, Result};
 
 /// One instantiation of a `#[kernel]` function.
@@ -19,20 +26,128 @@ pub struct KernelHandle {
 }
 
 /// Queues `kernel` over `grid`.
+#[inline]
 pub fn launch<const N: usize>(
     kernel: KernelHandle,
-    _device: &Device,
+    device: &Device,
     grid: impl IntoGrid<N>,
-    _arguments: &mut [Argument<'_>],
+    arguments: &mut [Argument<'_>],
 ) -> Result<()> {
-    grid.into_grid()?;
-    source(kernel).map(drop)
+    let grid = grid.into_grid()?;
+    let launch = Launch {
+        inputs: &[],
+        offset: grid.offset.xyz(0),
+        extents: grid.extents.xyz(1),
+        group: grid.group.map(|group| group.xyz(1)),
+    };
+    check_and_run(kernel, device, launch, arguments)
 }
 
 /// The OpenCL C of the general, fully checked variant of `kernel`.
 pub fn source(kernel: KernelHandle) -> Result<String> {
-    (kernel.lower)()?;
-    Err(Error::Internal {
-        reason: "there is no printer".into(),
-    })
+    let program = &Compiled::of(kernel)?.program;
+    on_large_stack(|| program.source())
+}
+
+fn check_and_run(
+    kernel: KernelHandle,
+    device: &Device,
+    launch: Launch<'_>,
+    arguments: &mut [Argument<'_>],
+) -> Result<()> {
+    thread_local! {
+        /// Kept, so that a launch need not allocate.
+        static INPUTS: Cell<Vec<u64>> = const { Cell::new(Vec::new()) };
+    }
+
+    let mut buffers = arguments.iter().filter_map(Argument::storage);
+    if let Some(foreign) = buffers.find(|storage| storage.device != *device) {
+        return Err(Error::ForeignBuffer {
+            owner: format!("{:?}", foreign.device),
+            device: format!("{device:?}"),
+        });
+    }
+    let compiled = Compiled::of(kernel)?;
+    if let Some(group) = launch.group {
+        sizes::check_group(compiled.name(), device, group)?;
+    }
+    if launch.extents.contains(&0) {
+        return Ok(());
+    }
+
+    let mut inputs = INPUTS.try_with(Cell::take).unwrap_or_default();
+    inputs.clear();
+    for argument in arguments.iter() {
+        argument.append_inputs(&mut inputs);
+    }
+    // Bounds checks trust the extents among them.
+    if inputs.len() != compiled.program.kernel().inputs.len() {
+        return Err(Error::Internal {
+            reason: format!(
+                "the arguments of `{}` do not match its inputs",
+                compiled.name()
+            ),
+        });
+    }
+    let result = run(
+        compiled,
+        device,
+        &Launch {
+            inputs: &inputs,
+            ..launch
+        },
+        arguments,
+    );
+    let _ = INPUTS.try_with(|kept| kept.set(inputs));
+    result
+}
+
+fn run(
+    compiled: &'static Compiled,
+    device: &Device,
+    launch: &Launch<'_>,
+    arguments: &mut [Argument<'_>],
+) -> Result<()> {
+    let (name, kernel) = (compiled.name(), compiled.program.kernel());
+    let mut plan = compiled.program.plan(device.target(), launch);
+    let built = compiled.built(device, plan.variant)?;
+    built.fit_group(name, device, launch, &mut plan)?;
+
+    // An output counts too: the launch may read it, or leave part of it as it is.
+    let buffers = arguments.iter().filter_map(Argument::storage);
+    let upstream = buffers.filter_map(|storage| storage.outcome.as_ref());
+    let outcome = match (
+        Outcome::first_faulty(upstream.clone()),
+        sizes::global(&plan),
+    ) {
+        (Some(faulty), _) => Some(faulty.clone()),
+        (None, Err(axis)) => {
+            let halves = sizes::halves(launch, &plan, axis);
+            return halves
+                .iter()
+                .try_for_each(|half| run(compiled, device, half, arguments));
+        }
+        (None, Ok(global)) => {
+            let needs = Needs {
+                kernel,
+                device: device.index(),
+                can_fault: plan.can_fault,
+                gated: built.gated,
+                prints: built.prints,
+            };
+            let session = device.session()?;
+            let sizes = [&global, &plan.group].map(|size| &size[..kernel.dimensions]);
+            session.make_room()?;
+            session
+                .ledger
+                .enter(&session.queue, needs, upstream, |slots| {
+                    let queued = built.enqueue(&session.queue, launch, arguments, slots, sizes);
+                    queued.map_err(|error| built.explain(error, name, device, &plan.group))
+                })?
+        }
+    };
+    for storage in arguments.iter_mut().filter_map(Argument::output) {
+        storage.outcome.clone_from(&outcome);
+    }
+    Ok(())
 }

@@ -7,12 +7,14 @@
 #![allow(unsafe_code)]
 
 mod device;
+mod kernel;
 mod memory;
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
 pub use device::{DeviceId, Queue, devices, platforms};
+pub use kernel::{Kernel, Value};
 pub use memory::Memory;
 use ocl::ffi::{CL_SUCCESS, cl_int};
 

@@ -1,0 +1,116 @@
+//! What is known of a launch's panics.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use typecl_codegen::compile::reports::GATES;
+
+use super::Panic;
+use crate::{Error, Result};
+
+/// Whether a launch, or one that it depends on, panicked.
+pub(crate) struct Outcome {
+    /// While it is open: the records of which one would tell of a panic.
+    pub(super) watch: Watch,
+    /// Unset until the launch is settled.
+    fault: OnceLock<Option<Arc<Fault>>>,
+}
+
+impl Outcome {
+    pub(super) fn open(watch: Watch) -> Arc<Self> {
+        let fault = OnceLock::new();
+        Arc::new(Self { watch, fault })
+    }
+
+    pub(super) fn settle(&self, fault: Option<Arc<Fault>>) {
+        self.fault.get_or_init(|| fault);
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.fault.get().is_none()
+    }
+
+    pub fn is_sound(&self) -> bool {
+        matches!(self.fault.get(), Some(None))
+    }
+
+    /// Its panic, if it is known to have one, which then counts as reported.
+    pub fn report(&self) -> Result<()> {
+        self.fault().map_or(Ok(()), |fault| Err(fault.report()))
+    }
+
+    pub(super) fn fault(&self) -> Option<&Arc<Fault>> {
+        self.fault.get()?.as_ref()
+    }
+
+    /// Of the outcomes that are known to be faulty, the one whose panic came first.
+    pub fn first_faulty<'a>(
+        outcomes: impl Iterator<Item = &'a Arc<Self>>,
+    ) -> Option<&'a Arc<Self>> {
+        let faulty = outcomes.filter_map(|outcome| Some((outcome.fault()?.serial, outcome)));
+        let (_, first) = faulty.min_by_key(|&(serial, _)| serial)?;
+        Some(first)
+    }
+}
+
+/// A launch's own panic, which the outcomes of its dependents share.
+pub(super) struct Fault {
+    /// Its place among the device's panics.
+    serial: u64,
+    panic: Panic,
+    reported: AtomicBool,
+}
+
+impl Fault {
+    pub fn new(serial: u64, panic: Panic) -> Arc<Self> {
+        let reported = AtomicBool::new(false);
+        Arc::new(Self {
+            serial,
+            panic,
+            reported,
+        })
+    }
+
+    pub fn report(&self) -> Error {
+        self.reported.store(true, Ordering::Relaxed);
+        Error::Panic(self.panic.clone())
+    }
+
+    pub fn is_reported(&self) -> bool {
+        self.reported.load(Ordering::Relaxed)
+    }
+}
+
+/// A set of records in the fault table, as long as a gated kernel can look at them all.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Watch {
+    records: [u32; GATES],
+    /// Past `GATES`, it only tells that there are too many.
+    len: usize,
+}
+
+impl Watch {
+    pub fn records(&self) -> Option<&[u32]> {
+        self.records.get(..self.len)
+    }
+
+    pub fn with(mut self, record: u32) -> Self {
+        if self
+            .records()
+            .is_some_and(|records| !records.contains(&record))
+        {
+            if let Some(place) = self.records.get_mut(self.len) {
+                *place = record;
+            }
+            self.len += 1;
+        }
+        self
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        match other.records() {
+            Some(records) => records.iter().copied().fold(self, Self::with),
+            None => other,
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! One variant of a kernel on one device.
+
+use std::sync::Mutex;
+
+use ocl::ffi;
+use typecl_codegen::compile::{Launch, Parameter, Plan, ScalarParameter, VariantKey};
+
+use super::Argument;
+use super::compiled::Compiled;
+use crate::fault::Slots;
+use crate::sys::{self, Memory, Queue, Value};
+use crate::util::lock;
+use crate::{Device, DeviceKind, Error, Result};
+
+pub(super) struct Built {
+    /// Setting its arguments and queueing it are one step.
+    kernel: Mutex<sys::Kernel>,
+    bindings: Vec<Binding>,
+    private_bytes: usize,
+    /// The largest group that the driver vouches for.
+    group_size: usize,
+    pub gated: bool,
+    pub prints: bool,
+}
+
+/// Where the argument for one parameter of the C comes from.
+enum Binding {
+    Buffer(usize),
+    Scalar(ScalarParameter),
+    Table(Memory),
+    Faults,
+    Record,
+    Gate(usize),
+    Output,
+}
+
+impl Built {
+    /// Refuses what is over the device's limits before the driver sees it.
+    pub fn new(compiled: &'static Compiled, device: &Device, key: VariantKey) -> Result<Self> {
+        let (name, limits, queue) = (compiled.name(), device.limits(), &device.session()?.queue);
+        let variant = compiled.program.variant(device.target(), key);
+        let variant = variant.map_err(|reason| Error::Unsupported {
+            reason,
+            kernel: name,
+            device: device.name(),
+        })?;
+        check_private_memory(name, device, variant.private_bytes, 1)?;
+        let bindings = variant
+            .parameters
+            .iter()
+            .map(|parameter| Binding::new(parameter, queue));
+        let bindings = bindings.collect::<Result<Vec<_>>>()?;
+        let sizes = bindings.iter().map(Binding::bytes);
+        let bytes = sizes.fold(0usize, |end, size| end.next_multiple_of(size) + size);
+        if bytes > limits.argument_bytes {
+            return Err(Error::ArgumentsTooLarge {
+                bytes,
+                limit: limits.argument_bytes,
+                kernel: name,
+                device: device.name(),
+            });
+        }
+
+        let kernel = queue.build(&variant.source, &variant.options, &variant.entry)?;
+        let kernel = kernel.map_err(|log| Error::Build {
+            log,
+            kernel: name,
+            device: device.name(),
+        })?;
+        let group_size = queue.kernel_info(&kernel, ffi::CL_KERNEL_WORK_GROUP_SIZE)?;
+        Ok(Self {
+            kernel: Mutex::new(kernel),
+            bindings,
+            private_bytes: variant.private_bytes,
+            group_size: group_size.number() as usize,
+            gated: variant.is_gated(),
+            prints: variant.prints(),
+        })
+    }
+
+    /// Shrinks a group of our choice until it fits, and refuses one of the user's that would
+    /// overflow a CPU driver's stack.
+    pub fn fit_group(
+        &self,
+        name: &'static str,
+        device: &Device,
+        launch: &Launch<'_>,
+        plan: &mut Plan,
+    ) -> Result<()> {
+        let shares_stack = device.kind() == DeviceKind::Cpu;
+        if launch.group.is_none() {
+            let on_stack = device
+                .limits()
+                .private_bytes
+                .checked_div(self.private_bytes);
+            let on_stack = on_stack.filter(|_| shares_stack).unwrap_or(usize::MAX);
+            plan.shrink_group(self.group_size.min(on_stack));
+        } else if shares_stack {
+            check_private_memory(
+                name,
+                device,
+                self.private_bytes,
+                plan.group.iter().product(),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Names the cause if the driver refused a group for being larger than it had vouched for.
+    /// Such a group is still tried, since drivers understate the limit.
+    pub fn explain(
+        &self,
+        error: Error,
+        name: &'static str,
+        device: &Device,
+        group: &[usize],
+    ) -> Error {
+        let size = group.iter().product();
+        match error {
+            Error::Driver {
+                code: ffi::CL_INVALID_WORK_GROUP_SIZE | ffi::CL_OUT_OF_RESOURCES,
+                ..
+            } if size > self.group_size => Error::GroupTooLarge {
+                size,
+                axis: None,
+                limit: self.group_size,
+                kernel: name,
+                device: device.name(),
+            },
+            other => other,
+        }
+    }
+
+    pub fn enqueue(
+        &self,
+        queue: &Queue,
+        launch: &Launch<'_>,
+        arguments: &[Argument<'_>],
+        slots: Slots<'_>,
+        [global, group]: [&[usize]; 2],
+    ) -> Result<()> {
+        let word = |word: u32| Value::Scalar {
+            bits: word.into(),
+            bytes: size_of::<u32>(),
+        };
+        let values = self.bindings.iter().map(|binding| match binding {
+            Binding::Buffer(slot) => {
+                let storage = arguments.iter().filter_map(Argument::storage).nth(*slot);
+                Value::Memory(&storage.expect("the stub passes every buffer").memory)
+            }
+            Binding::Scalar(scalar) => Value::Scalar {
+                bits: scalar.bits(launch),
+                bytes: scalar.ty.bytes(),
+            },
+            Binding::Table(memory) => Value::Memory(memory),
+            Binding::Faults => Value::Memory(slots.table),
+            Binding::Record => word(slots.record),
+            Binding::Gate(gate) => word(slots.gates[*gate]),
+            Binding::Output => {
+                Value::Memory(slots.output.expect("the variant says that it prints"))
+            }
+        });
+        queue.launch(&mut lock(&self.kernel), values, global, group)
+    }
+}
+
+impl Binding {
+    fn new(parameter: &Parameter, queue: &Queue) -> Result<Self> {
+        Ok(match parameter {
+            Parameter::Buffer(slot) => Self::Buffer(*slot),
+            Parameter::Scalar(scalar) => Self::Scalar(*scalar),
+            Parameter::Table(bytes) => Self::Table(queue.allocate_copy(bytes)?),
+            Parameter::Faults => Self::Faults,
+            Parameter::Record => Self::Record,
+            Parameter::Upstream(gate) => Self::Gate(*gate),
+            Parameter::Prints => Self::Output,
+        })
+    }
+
+    /// Its size among the arguments, which is also its alignment.
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Scalar(scalar) => scalar.ty.bytes(),
+            Self::Record | Self::Gate(_) => size_of::<u32>(),
+            Self::Buffer(_) | Self::Table(_) | Self::Faults | Self::Output => size_of::<u64>(),
+        }
+    }
+}
+
+fn check_private_memory(
+    kernel: &'static str,
+    device: &Device,
+    bytes: usize,
+    items: usize,
+) -> Result<()> {
+    let limit = device.limits().private_bytes;
+    if bytes.saturating_mul(items) <= limit {
+        return Ok(());
+    }
+    Err(Error::PrivateMemoryTooLarge {
+        bytes,
+        items,
+        limit,
+        kernel,
+        device: device.name(),
+    })
+}

@@ -1,0 +1,111 @@
+//! Each kernel is lowered once, and each of its variants is built once for each device.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
+use std::thread;
+
+use typecl_codegen::compile::{Program, VariantKey};
+
+use super::KernelHandle;
+use super::built::Built;
+use crate::util::lock;
+use crate::{Device, Error, Result};
+
+/// Our compiler and the driver's recurse as deeply as a kernel nests. Only touched pages cost.
+const STACK_BYTES: usize = 256 << 20;
+
+/// A kernel's program and what has been built of it. It stays for the life of the process.
+pub(super) struct Compiled {
+    pub program: Program,
+    builds: Mutex<Vec<(BuildKey, &'static Slot<Built>)>>,
+}
+
+/// The index of a device, and a variant.
+type BuildKey = (usize, VariantKey);
+
+impl Compiled {
+    pub fn of(kernel: KernelHandle) -> Result<&'static Self> {
+        static ALL: RwLock<BTreeMap<TypeId, &Slot<Compiled>>> = RwLock::new(BTreeMap::new());
+        let known = ALL
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&kernel.id)
+            .copied();
+        let slot = known.unwrap_or_else(|| {
+            let mut all = ALL.write().unwrap_or_else(PoisonError::into_inner);
+            all.entry(kernel.id).or_insert_with(Slot::leak)
+        });
+        slot.get_or_make(|| {
+            Ok(Self {
+                program: Program::new((kernel.lower)()?),
+                builds: Mutex::default(),
+            })
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.program.kernel().name
+    }
+
+    pub fn built(&'static self, device: &Device, variant: VariantKey) -> Result<&'static Built> {
+        let key = (device.index(), variant);
+        let mut builds = lock(&self.builds);
+        let known = builds
+            .iter()
+            .find(|(other, _)| *other == key)
+            .map(|&(_, slot)| slot);
+        let slot = known.unwrap_or_else(|| builds.push_mut((key, Slot::leak())).1);
+        drop(builds);
+        slot.get_or_make(|| Built::new(self, device, variant))
+    }
+}
+
+/// Something slow to make, for which only the threads that need it wait.
+struct Slot<T> {
+    made: OnceLock<Result<T>>,
+    making: Mutex<()>,
+}
+
+impl<T: Send> Slot<T> {
+    fn leak() -> &'static Self {
+        Box::leak(Box::new(Self {
+            made: OnceLock::new(),
+            making: Mutex::new(()),
+        }))
+    }
+
+    #[inline]
+    fn get_or_make(&self, make: impl FnOnce() -> Result<T> + Send) -> Result<&T> {
+        if let Some(made) = self.made.get() {
+            return made.as_ref().map_err(Error::clone);
+        }
+        let _alone = lock(&self.making);
+        let made = match self.made.get() {
+            Some(made) => made,
+            None => match on_large_stack(make)? {
+                // The driver may only be short of memory for now.
+                Err(error @ Error::Driver { .. }) => return Err(error),
+                made => self.made.get_or_init(|| made),
+            },
+        };
+        made.as_ref().map_err(Error::clone)
+    }
+}
+
+/// Runs a compiler, whose panic becomes an error.
+pub(super) fn on_large_stack<R: Send>(run: impl FnOnce() -> R + Send) -> Result<R> {
+    let builder = thread::Builder::new()
+        .name("typecl compiler".into())
+        .stack_size(STACK_BYTES);
+    let result = thread::scope(|scope| {
+        let thread = builder.spawn_scoped(scope, run);
+        let thread = thread.map_err(|error| format!("its thread did not start: {error}"))?;
+        thread.join().map_err(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref().copied()).unwrap_or("a panic");
+            format!("{text}. This is a bug in typecl: please report it with the kernel")
+        })
+    });
+    result.map_err(|reason| Error::Internal { reason })
+}

@@ -1,0 +1,142 @@
+//! Building and running kernels.
+
+use std::ffi::CString;
+use std::ptr::{null, null_mut};
+
+use ocl::{core, ffi};
+
+use super::{Info, Memory, Queue, check, create};
+use crate::{Error, Result};
+
+/// A kernel object. It keeps its program alive, but not its arguments.
+pub struct Kernel(core::Kernel);
+
+/// The argument of one parameter of a kernel.
+pub enum Value<'a> {
+    Memory(&'a Memory),
+    /// The low `bytes` bytes of `bits`.
+    Scalar {
+        bits: u64,
+        bytes: usize,
+    },
+}
+
+impl Queue {
+    /// Builds `source` and returns its kernel `entry`, or else the driver's log.
+    pub fn build(
+        &self,
+        source: &str,
+        options: &str,
+        entry: &str,
+    ) -> Result<Result<Kernel, String>> {
+        let c_string = |text| {
+            CString::new(text).map_err(|error| Error::Internal {
+                reason: error.to_string(),
+            })
+        };
+        let (options, entry) = (c_string(options)?, c_string(entry)?);
+        let source = c_string(source)?;
+        let (context, device) = (self.context.as_ptr(), self.device.as_raw());
+        // SAFETY: the list holds one string, which ends in a NUL.
+        let program = create("clCreateProgramWithSource", |code| unsafe {
+            ffi::clCreateProgramWithSource(context, 1, &source.as_ptr(), null(), code)
+        })?;
+        // SAFETY: the program is new, and this is its one owner.
+        let owner = unsafe { core::Program::from_raw_create_ptr(program) };
+
+        // SAFETY: the list holds one device, and without a callback the call blocks.
+        let code =
+            unsafe { ffi::clBuildProgram(program, 1, &device, options.as_ptr(), None, null_mut()) };
+        if matches!(
+            code,
+            ffi::CL_BUILD_PROGRAM_FAILURE | ffi::CL_INVALID_BUILD_OPTIONS
+        ) {
+            // SAFETY: `query` passes room for `capacity` bytes.
+            let log = Info::query("clGetProgramBuildInfo", |capacity, value, size| unsafe {
+                ffi::clGetProgramBuildInfo(
+                    program,
+                    device,
+                    ffi::CL_PROGRAM_BUILD_LOG,
+                    capacity,
+                    value,
+                    size,
+                )
+            })?;
+            return Ok(Err(log.text()));
+        }
+        check("clBuildProgram", code)?;
+
+        // SAFETY: the name ends in a NUL.
+        let kernel = create("clCreateKernel", |code| unsafe {
+            ffi::clCreateKernel(owner.as_ptr(), entry.as_ptr(), code)
+        })?;
+        // SAFETY: the kernel is new, and this is its one owner.
+        Ok(Ok(Kernel(unsafe {
+            core::Kernel::from_raw_create_ptr(kernel)
+        })))
+    }
+
+    pub fn kernel_info(
+        &self,
+        kernel: &Kernel,
+        name: ffi::cl_kernel_work_group_info,
+    ) -> Result<Info> {
+        let (kernel, device) = (kernel.0.as_ptr(), self.device.as_raw());
+        // SAFETY: `query` passes room for `capacity` bytes.
+        Info::query("clGetKernelWorkGroupInfo", |capacity, value, size| unsafe {
+            ffi::clGetKernelWorkGroupInfo(kernel, device, name, capacity, value, size)
+        })
+    }
+
+    /// Queues `kernel` over `global` work items in groups of `group`.
+    ///
+    /// The caller answers for what the kernel does: it must be a variant from typecl's compiler,
+    /// with the arguments and sizes of a launch that its plan is valid for.
+    pub fn launch<'a>(
+        &self,
+        kernel: &mut Kernel,
+        arguments: impl Iterator<Item = Value<'a>>,
+        global: &[usize],
+        group: &[usize],
+    ) -> Result<()> {
+        let (queue, kernel) = (self.queue.as_ptr(), kernel.0.as_ptr());
+        for (index, value) in (0..).zip(arguments) {
+            let (size, data) = match &value {
+                Value::Memory(memory) => (size_of::<ffi::cl_mem>(), (&raw const memory.0).cast()),
+                Value::Scalar { bits, bytes } => {
+                    let unused = 8usize.checked_sub(*bytes).expect("a scalar fits 64 bits");
+                    let skip = if cfg!(target_endian = "big") {
+                        unused
+                    } else {
+                        0
+                    };
+                    (
+                        *bytes,
+                        std::ptr::from_ref(bits).wrapping_byte_add(skip).cast(),
+                    )
+                }
+            };
+            // SAFETY: `data` points to `size` bytes, and `&mut` keeps other threads off the kernel.
+            check("clSetKernelArg", unsafe {
+                ffi::clSetKernelArg(kernel, index, size, data)
+            })?;
+        }
+        assert_eq!(global.len(), group.len());
+        let (axes, global, group) = (global.len() as u32, global.as_ptr(), group.as_ptr());
+        // SAFETY: both sizes have `axes` entries. Generated code stays inside its buffers, and the
+        // driver keeps those alive until it has run.
+        check("clEnqueueNDRangeKernel", unsafe {
+            ffi::clEnqueueNDRangeKernel(
+                queue,
+                kernel,
+                axes,
+                null(),
+                global,
+                group,
+                0,
+                null(),
+                null_mut(),
+            )
+        })
+    }
+}
