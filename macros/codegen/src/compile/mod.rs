@@ -2,61 +2,205 @@
 //!
 //! A [`Program`] serves all devices. For each launch it makes a [`Plan`], which names a
 //! [`Variant`] by a key. The runtime builds each variant once for each device.
+//!
+//! Planning works out the range of each integer from the launch's grid and inputs. The checks
+//! that this settles are left out of the variant, and the others stay, so all give one result.
 
+mod cases;
 mod plan;
 pub mod reports;
+mod shape;
 mod target;
 mod variant;
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use cases::{Case, Cases};
 pub use plan::{Launch, Plan};
 pub use target::{Target, Unsupported};
 pub use variant::{Parameter, ScalarParameter, Variant, VariantKey};
 
-use crate::ir::Kernel;
-use crate::{passes, print};
+use crate::ir::{Expr, Handle, Kernel};
+use crate::passes::ranges::{Bits, Doubts, Known, Ranges};
+use crate::passes::{self, Placement};
+use crate::print;
+
+/// A launch with fewer ids is over too soon for a variant that is made for it to pay for its build.
+const LARGE: usize = 1 << 14;
+/// The number of plans that are remembered.
+const RECENT: usize = 8;
+/// More ids than any group and its lanes add to a grid.
+const PADDING: usize = 1 << 20;
 
 /// A kernel, ready to be planned and printed. Making one, and its methods other than
 /// [`plan`](Self::plan), recurse as deeply as the kernel nests, so they need a large stack.
 #[derive(Debug)]
 pub struct Program {
-    kernel: Kernel,
+    general: Arc<Case>,
+    ranges: Ranges,
+    /// The inputs that a plan depends on.
+    telling_inputs: Vec<usize>,
+    state: Mutex<State>,
+}
+
+#[derive(Debug)]
+struct State {
+    cases: Cases,
+    recent: Vec<Recent>,
+}
+
+#[derive(Debug)]
+struct Recent {
+    target: Target,
+    inputs: Vec<u64>,
+    grid: ([usize; 3], [usize; 3], Option<[usize; 3]>),
+    plan: Plan,
 }
 
 impl Program {
     /// Optimizes `kernel` as far as is possible without knowing a launch.
-    pub fn new(kernel: Kernel) -> Self {
-        Self { kernel }
+    pub fn new(mut kernel: Kernel) -> Self {
+        passes::clean(&mut kernel);
+        let ranges = Ranges::new(&kernel);
+        let telling_inputs =
+            (0..kernel.exprs.len()).filter_map(|index| match kernel.exprs[Handle::at(index)] {
+                Expr::Input(input) if !kernel.inputs[input].ty.is_float() => Some(input.index()),
+                _ => None,
+            });
+        let telling_inputs = telling_inputs.collect();
+        let (cases, recent) = (Cases::new(kernel, ranges.all_doubts()), Vec::new());
+        Self {
+            general: cases.get(0).clone(),
+            ranges,
+            telling_inputs,
+            state: Mutex::new(State { cases, recent }),
+        }
     }
 
     /// The optimized kernel. Its inputs, buffers and reports are those of the lowered one.
     pub fn kernel(&self) -> &Kernel {
-        &self.kernel
+        &self.general.kernel
     }
 
     /// The OpenCL C of the general, fully checked variant, for no device in particular.
     pub fn source(&self) -> String {
-        let general = self.variant(&Target::GENERIC, VariantKey(0));
+        let key = VariantKey {
+            case: 0,
+            placement: Placement::GENERAL,
+        };
+        let general = self.variant(&Target::GENERIC, key);
         general.expect("the generic target lacks nothing").source
     }
 
     /// Chooses how to run a launch whose grid is not empty.
     pub fn plan(&self, target: &Target, launch: &Launch<'_>) -> Plan {
-        let mut plan = Plan {
-            variant: VariantKey(0),
-            items: launch.extents,
-            group: launch.group.unwrap_or([64, 1, 1]),
-            can_fault: true,
+        let inputs = || {
+            self.telling_inputs
+                .iter()
+                .map(|&input| launch.inputs[input])
         };
-        if launch.group.is_none() {
-            plan.shrink_group(target.group_size);
+        let grid = (launch.offset, launch.extents, launch.group);
+        let mut state = self.state();
+        let is_same = |recent: &&Recent| {
+            recent.grid == grid
+                && inputs().eq(recent.inputs.iter().copied())
+                && recent.target == *target
+        };
+        if let Some(recent) = state.recent.iter().find(is_same) {
+            return recent.plan;
         }
+        let plan = self.plan_anew(&mut state.cases, target, launch);
+        let (target, inputs) = (target.clone(), inputs().collect());
+        state.recent.truncate(RECENT - 1);
+        state.recent.insert(
+            0,
+            Recent {
+                target,
+                inputs,
+                grid,
+                plan,
+            },
+        );
         plan
     }
 
     /// The variant that a plan of this program for `target` named.
-    pub fn variant(&self, target: &Target, _key: VariantKey) -> Result<Variant, Unsupported> {
-        let mut kernel = self.kernel.clone();
-        passes::place(&mut kernel);
+    pub fn variant(&self, target: &Target, key: VariantKey) -> Result<Variant, Unsupported> {
+        let case = self.state().cases.get(key.case).clone();
+        let mut kernel = case.kernel.clone();
+        passes::place(&mut kernel, key.placement);
         print::print(&kernel, target)
+    }
+
+    /// A panic leaves the state as it was.
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn plan_anew(&self, cases: &mut Cases, target: &Target, launch: &Launch<'_>) -> Plan {
+        let Launch {
+            inputs,
+            offset,
+            extents,
+            group,
+        } = *launch;
+        let ids = extents
+            .iter()
+            .fold(1usize, |ids, &extent| ids.saturating_mul(extent));
+        let known = Known {
+            inputs,
+            offset,
+            extents,
+        };
+        // A CPU has 64-bit arithmetic, and vectorises better where an index cannot wrap.
+        let narrows = !target.is_cpu;
+        let index = self
+            .ranges
+            .doubts(self.kernel(), Some(&known))
+            .map_or(0, |doubts| {
+                let arms = if ids < LARGE {
+                    self.ranges.all_doubts().arms
+                } else {
+                    doubts.arms
+                };
+                let wide = if narrows {
+                    doubts.wide
+                } else {
+                    Bits::default()
+                };
+                cases.choose(
+                    Doubts {
+                        arms,
+                        wide,
+                        ..doubts
+                    },
+                    narrows,
+                )
+            });
+
+        let case = cases.get(index);
+        let ends_below =
+            |limit: usize| (0..3).all(|axis| offset[axis] + extents[axis] < limit - PADDING);
+        let fuses = !target.is_cpu
+            && ids >= LARGE
+            && group.is_none()
+            && extents[case.fusion.axis] >= 4 * case.fusion.lanes
+            && ends_below(usize::MAX);
+        let placement = Placement {
+            lanes: if fuses { case.fusion.lanes } else { 1 },
+            axis: if fuses { case.fusion.axis } else { 0 },
+            has_offset: offset != [0; 3],
+            has_short_ids: narrows && ends_below(u32::MAX as usize),
+        };
+        let items = placement.items(offset, extents);
+        Plan {
+            variant: VariantKey {
+                case: index,
+                placement,
+            },
+            items,
+            group: group.unwrap_or_else(|| shape::group(target, items)),
+            can_fault: case.can_fault,
+        }
     }
 }

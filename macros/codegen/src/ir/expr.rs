@@ -89,6 +89,13 @@ impl BinaryOp {
             Eq | Ne | Lt | Le | Gt | Ge | AddOverflows | SubOverflows | MulOverflows
         )
     }
+
+    /// The comparison that holds for two integers if and only if this one does not.
+    pub fn negated(self) -> Option<Self> {
+        use BinaryOp::*;
+        let pairs = [(Eq, Ne), (Ne, Eq), (Lt, Ge), (Ge, Lt), (Le, Gt), (Gt, Le)];
+        pairs.iter().find(|pair| pair.0 == self).map(|pair| pair.1)
+    }
 }
 
 /// A kernel's expressions, each stored once. Adding one folds what is constant.
@@ -132,6 +139,12 @@ impl Exprs {
             Expr::Constant(bits) => Some(bits),
             _ => None,
         }
+    }
+
+    /// The value of `expr`, if it is a constant integer or `bool`.
+    pub fn value(&self, expr: ExprId) -> Option<i128> {
+        let ty = self.ty(expr);
+        Some(ty.value(self.bits(expr)?)).filter(|_| !ty.is_float())
     }
 
     /// The constant with these bits.

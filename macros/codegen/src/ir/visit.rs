@@ -2,7 +2,9 @@
 
 use std::slice;
 
-use super::{Block, Expr, ExprId, Handle, Kernel, Memory, Stmt, StmtKind, Value, Variable};
+use super::{
+    Block, Expr, ExprId, Handle, Kernel, Label, Memory, Position, Stmt, StmtKind, Value, Variable,
+};
 use crate::Scalar;
 
 /// Calls `visit` on each statement in `block`, ahead of the statements inside it.
@@ -121,9 +123,27 @@ impl StmtKind {
         blocks.into_iter().flatten()
     }
 
+    /// The label of a scope or a loop.
+    pub fn label(&self) -> Option<Handle<Label>> {
+        match *self {
+            Self::Scope { label, .. } | Self::Loop { label, .. } | Self::For { label, .. } => {
+                Some(label)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether it is a `Loop` or a `For`.
     pub fn is_loop(&self) -> bool {
         matches!(self, Self::Loop { .. } | Self::For { .. })
+    }
+
+    /// The statement that does this, for the Rust code at `position`.
+    pub fn at(self, position: Position) -> Stmt {
+        Stmt {
+            kind: self,
+            position,
+        }
     }
 }
 
@@ -137,6 +157,11 @@ impl Kernel {
     pub fn fresh_value(&mut self, ty: Scalar) -> (Handle<Value>, ExprId) {
         let value = self.values.add(Value { ty });
         (value, self.value_expr(value))
+    }
+
+    /// A new label.
+    pub fn fresh_label(&mut self, name: &str) -> Handle<Label> {
+        self.labels.add(Label { name: name.into() })
     }
 
     /// A new variable.

@@ -8,14 +8,15 @@ use crate::ir::{Handle, Label, Stmt, StmtKind, walk};
 pub fn escapes(body: &[Stmt], label: Handle<Label>) -> bool {
     let (mut inner, mut escapes) = (HashSet::new(), false);
     walk(body, &mut |stmt| match stmt.kind {
-        StmtKind::Scope { label, .. }
-        | StmtKind::Loop { label, .. }
-        | StmtKind::For { label, .. } => {
-            inner.insert(label);
-        }
         StmtKind::Break(target) => escapes |= !inner.contains(&target),
         StmtKind::Continue(target) => escapes |= target != label && !inner.contains(&target),
-        _ => {}
+        ref other => inner.extend(other.label()),
     });
     escapes
+}
+
+/// Whether the last statement of `block` is a jump.
+pub fn ends_in_jump(block: &[Stmt]) -> bool {
+    let last = block.last().map(|stmt| &stmt.kind);
+    matches!(last, Some(StmtKind::Break(_) | StmtKind::Continue(_)))
 }

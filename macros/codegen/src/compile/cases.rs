@@ -1,0 +1,107 @@
+//! The versions of a kernel for launches of which more is known than of all.
+
+use std::sync::Arc;
+
+use super::shape::Fusion;
+use crate::ir::Kernel;
+use crate::passes;
+use crate::passes::ranges::Doubts;
+
+/// Each costs a build, so further launches make do with one of these.
+const MOST_CASES: usize = 8;
+/// The stack on which a case is made. Pages that are not touched cost nothing.
+const STACK_BYTES: usize = 256 << 20;
+
+/// The kernel for all launches whose doubts are among these.
+#[derive(Debug)]
+pub struct Case {
+    pub kernel: Kernel,
+    pub can_fault: bool,
+    pub fusion: Fusion,
+    doubts: Doubts,
+    is_narrow: bool,
+}
+
+/// The first is the general one.
+#[derive(Debug)]
+pub struct Cases(Vec<Arc<Case>>);
+
+impl Cases {
+    pub fn new(general: Kernel, doubts: Doubts) -> Self {
+        Self(vec![Arc::new(Case::of(general, doubts, false))])
+    }
+
+    pub fn get(&self, index: usize) -> &Arc<Case> {
+        &self.0[index]
+    }
+
+    /// The index of the best case for a launch with `doubts`, which is made if there is room.
+    pub fn choose(&mut self, doubts: Doubts, narrows: bool) -> usize {
+        let usable = || {
+            let cases = self.0.iter().enumerate();
+            cases.filter(|(_, case)| case.allows_for(&doubts, narrows))
+        };
+        // An input that is sometimes wide is not worth a build. Wide indices make many others wide.
+        let is_good = |case: &Case| {
+            (&case.doubts.checks, &case.doubts.arms, case.is_narrow)
+                == (&doubts.checks, &doubts.arms, narrows)
+                && case.doubts.wide.len() <= doubts.wide.len() + 2
+        };
+        if let Some((index, _)) = usable().find(|(_, case)| is_good(case)) {
+            return index;
+        }
+        let best = usable().min_by_key(|(_, case)| (case.doubts.checks.len(), !case.is_narrow));
+        let best = best.map_or(0, |(index, _)| index);
+        if self.0.len() == MOST_CASES {
+            return best;
+        }
+        let general = &self.0[0].kernel;
+        let made = std::thread::scope(|scope| {
+            let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+            let thread = builder.spawn_scoped(scope, || Case::special(general, doubts, narrows));
+            thread.ok().map(|thread| {
+                thread
+                    .join()
+                    .unwrap_or_else(|it| std::panic::resume_unwind(it))
+            })
+        });
+        made.map_or(best, |case| {
+            self.0.push(Arc::new(case));
+            self.0.len() - 1
+        })
+    }
+}
+
+impl Case {
+    fn of(kernel: Kernel, doubts: Doubts, is_narrow: bool) -> Self {
+        Self {
+            can_fault: !doubts.checks.is_empty(),
+            fusion: Fusion::of(&kernel),
+            kernel,
+            doubts,
+            is_narrow,
+        }
+    }
+
+    fn special(general: &Kernel, doubts: Doubts, narrows: bool) -> Self {
+        let mut kernel = general.clone();
+        passes::settle(&mut kernel, &doubts);
+        if narrows {
+            passes::narrow(&mut kernel, &doubts.wide);
+        }
+        passes::tidy(&mut kernel, true);
+        passes::compact(&mut kernel);
+        Self::of(kernel, doubts, narrows)
+    }
+
+    fn allows_for(&self, doubts: &Doubts, narrows: bool) -> bool {
+        self.doubts.checks.includes(&doubts.checks)
+            && self
+                .doubts
+                .arms
+                .iter()
+                .zip(&doubts.arms)
+                .all(|(own, other)| own.includes(other))
+            && (!self.is_narrow || narrows && self.doubts.wide.includes(&doubts.wide))
+    }
+}

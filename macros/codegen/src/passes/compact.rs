@@ -1,0 +1,62 @@
+//! Drops the expressions and values that earlier passes left behind, so that planning a launch
+//! costs what the kernel is now, not what it has been.
+
+use std::collections::HashMap;
+
+use crate::ir::{Arena, Expr, ExprId, Exprs, Handle, Kernel, StmtKind, Value, walk_mut};
+
+pub fn compact(kernel: &mut Kernel) {
+    let mut copy = Copy {
+        old_exprs: std::mem::take(&mut kernel.exprs),
+        old_values: std::mem::take(&mut kernel.values),
+        exprs: &mut kernel.exprs,
+        values: &mut kernel.values,
+        new_exprs: HashMap::new(),
+        new_values: HashMap::new(),
+    };
+    walk_mut(&mut kernel.body, &mut |stmt| {
+        stmt.kind
+            .exprs_mut()
+            .for_each(|expr| *expr = copy.expr(*expr));
+        match &mut stmt.kind {
+            StmtKind::Read { value, .. }
+            | StmtKind::Load { value, .. }
+            | StmtKind::For { counter: value, .. } => {
+                *value = copy.value(*value);
+            }
+            StmtKind::LoadRun { values, .. } => {
+                values.iter_mut().for_each(|it| *it = copy.value(*it))
+            }
+            _ => {}
+        }
+    });
+}
+
+struct Copy<'a> {
+    old_exprs: Exprs,
+    old_values: Arena<Value>,
+    exprs: &'a mut Exprs,
+    values: &'a mut Arena<Value>,
+    new_exprs: HashMap<ExprId, ExprId>,
+    new_values: HashMap<Handle<Value>, Handle<Value>>,
+}
+
+impl Copy<'_> {
+    fn value(&mut self, old: Handle<Value>) -> Handle<Value> {
+        let add = || self.values.add(self.old_values[old].clone());
+        *self.new_values.entry(old).or_insert_with(add)
+    }
+
+    fn expr(&mut self, old: ExprId) -> ExprId {
+        if let Some(&new) = self.new_exprs.get(&old) {
+            return new;
+        }
+        let expr = match self.old_exprs[old].clone() {
+            Expr::Value(value) => Expr::Value(self.value(value)),
+            other => other.map(|operand| self.expr(operand)),
+        };
+        let new = self.exprs.add(expr, self.old_exprs.ty(old));
+        self.new_exprs.insert(old, new);
+        new
+    }
+}

@@ -1,0 +1,183 @@
+//! Keeps small private arrays in variables.
+//!
+//! An array that is only indexed by constants is a set of variables. A short `for` over constants
+//! is its body once for each trip, which is worth the space if that makes such indices constant.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::ir::{
+    Block, Expr, ExprId, Handle, Kernel, Memory, Space, Stmt, StmtKind, Value, walk, walk_mut,
+};
+
+const LONGEST_ARRAY: usize = 64;
+const MOST_TRIPS: i128 = 16;
+/// The most statements that one loop nest may become.
+const MOST_UNROLLED: usize = 384;
+
+/// Returns whether anything changed. [`super::forward`] must run next, as values are defined twice.
+pub fn promote(kernel: &mut Kernel) -> bool {
+    let mut body = std::mem::take(&mut kernel.body);
+    let mut survey = Survey::default();
+    survey.block(kernel, &body);
+    let Survey {
+        counters, hopeless, ..
+    } = survey;
+    let hopeful = counters
+        .into_iter()
+        .filter(|(memory, _)| !hopeless.contains(memory));
+    let (mut ready, mut wanted) = (HashSet::new(), HashSet::new());
+    for (memory, counters) in hopeful {
+        ready.extend(counters.is_empty().then_some(memory));
+        wanted.extend(counters);
+    }
+
+    let mut variables = HashMap::new();
+    walk_mut(&mut body, &mut |stmt| {
+        let Some((memory, index)) = stmt.kind.access().filter(|(it, _)| ready.contains(it)) else {
+            return;
+        };
+        let index = kernel
+            .exprs
+            .bits(index)
+            .expect("the survey found only constants");
+        let variable = *variables.entry((memory, index)).or_insert_with(|| {
+            let name = format!("{}_{index}", kernel.memories[memory].name);
+            kernel.fresh_variable(&name, kernel.memories[memory].ty)
+        });
+        stmt.kind = match stmt.kind {
+            StmtKind::Load { value, .. } => StmtKind::Read { value, variable },
+            StmtKind::Store { expr, .. } => StmtKind::Assign { variable, expr },
+            _ => unreachable!("only buffers have runs"),
+        };
+    });
+    unroll(kernel, &mut body, &wanted);
+    kernel.body = body;
+    !(ready.is_empty() && wanted.is_empty())
+}
+
+fn trips(kernel: &Kernel, start: ExprId, end: ExprId) -> Option<std::ops::Range<i128>> {
+    let (start, end) = (kernel.exprs.value(start)?, kernel.exprs.value(end)?);
+    (end - start <= MOST_TRIPS).then_some(start..end)
+}
+
+#[derive(Default)]
+struct Survey {
+    /// For each private array, the loop counters in its indices.
+    counters: HashMap<Handle<Memory>, Vec<Handle<Value>>>,
+    hopeless: HashSet<Handle<Memory>>,
+    /// The counters of the loops that are short enough.
+    short: HashSet<Handle<Value>>,
+}
+
+impl Survey {
+    fn block(&mut self, kernel: &Kernel, block: &[Stmt]) {
+        self.size(kernel, block);
+        walk(block, &mut |stmt| {
+            let Some((memory, index)) = stmt.kind.access() else {
+                return;
+            };
+            if let Space::Private { len } = kernel.memories[memory].space {
+                let counters = self.counters.entry(memory).or_default();
+                if len > LONGEST_ARRAY
+                    || !only_counts(kernel, index, &self.short, counters, &mut 32)
+                {
+                    self.hopeless.insert(memory);
+                }
+            }
+        });
+    }
+
+    /// The number of statements in `block` once its short loops are unrolled.
+    fn size(&mut self, kernel: &Kernel, block: &[Stmt]) -> usize {
+        let sizes = block.iter().map(|stmt| {
+            let inner: usize = stmt
+                .kind
+                .blocks()
+                .map(|inner| self.size(kernel, inner))
+                .sum();
+            if let StmtKind::For {
+                counter,
+                start,
+                end,
+                ..
+            } = stmt.kind
+                && let Some(trips) = trips(kernel, start, end)
+                && let size @ ..=MOST_UNROLLED = trips.count() * inner
+            {
+                self.short.insert(counter);
+                return size;
+            }
+            1 + inner
+        });
+        sizes.sum()
+    }
+}
+
+/// Whether `index` is made of constants and `short` counters, which it adds to `found`.
+fn only_counts(
+    kernel: &Kernel,
+    index: ExprId,
+    short: &HashSet<Handle<Value>>,
+    found: &mut Vec<Handle<Value>>,
+    budget: &mut usize,
+) -> bool {
+    *budget = budget.saturating_sub(1);
+    match kernel.exprs[index] {
+        _ if *budget == 0 || kernel.exprs.ty(index).is_float() => false,
+        Expr::Input(_) | Expr::Id(_) | Expr::Call(..) => false,
+        Expr::Value(value) => {
+            found.push(value);
+            short.contains(&value)
+        }
+        // Only a division by zero stays unfolded.
+        ref other
+            if !other.is_leaf() && other.operands().all(|it| kernel.exprs.bits(it).is_some()) =>
+        {
+            false
+        }
+        ref other => other
+            .operands()
+            .all(|it| only_counts(kernel, it, short, found, budget)),
+    }
+}
+
+fn unroll(kernel: &mut Kernel, block: &mut Block, wanted: &HashSet<Handle<Value>>) {
+    walk_mut(block, &mut |stmt| {
+        let StmtKind::For {
+            label,
+            counter,
+            start,
+            end,
+            ref mut body,
+        } = stmt.kind
+        else {
+            return;
+        };
+        let Some(trips) = trips(kernel, start, end).filter(|_| wanted.contains(&counter)) else {
+            return;
+        };
+        let (ty, trip) = (kernel.exprs.ty(start), kernel.fresh_label("trip"));
+        walk_mut(body, &mut |inner| {
+            if matches!(inner.kind, StmtKind::Continue(target) if target == label) {
+                inner.kind = StmtKind::Break(trip);
+            }
+        });
+        let variable = kernel.fresh_variable("trip", ty);
+        let copies = trips.flat_map(|number| {
+            let expr = kernel.exprs.integer(ty, number);
+            [
+                StmtKind::Assign { variable, expr },
+                StmtKind::Read {
+                    value: counter,
+                    variable,
+                },
+                StmtKind::Scope {
+                    label: trip,
+                    body: body.clone(),
+                },
+            ]
+        });
+        let body = copies.map(|kind| kind.at(stmt.position)).collect();
+        stmt.kind = StmtKind::Scope { label, body };
+    });
+}
