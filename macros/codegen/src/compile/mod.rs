@@ -11,6 +11,8 @@ mod plan;
 pub mod reports;
 mod shape;
 mod target;
+#[cfg(test)]
+mod tests;
 mod variant;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -109,7 +111,8 @@ impl Program {
         if let Some(recent) = state.recent.iter().find(is_same) {
             return recent.plan;
         }
-        let plan = self.plan_anew(&mut state.cases, target, launch);
+        let ids = launch.extents.into_iter().fold(1, usize::saturating_mul);
+        let plan = self.plan_anew(&mut state.cases, target, launch, ids >= LARGE);
         let (target, inputs) = (target.clone(), inputs().collect());
         state.recent.truncate(RECENT - 1);
         state.recent.insert(
@@ -126,10 +129,13 @@ impl Program {
 
     /// The variant that a plan of this program for `target` named.
     pub fn variant(&self, target: &Target, key: VariantKey) -> Result<Variant, Unsupported> {
-        let case = self.state().cases.get(key.case).clone();
-        let mut kernel = case.kernel.clone();
+        print::print(&self.placed(key), target)
+    }
+
+    fn placed(&self, key: VariantKey) -> Kernel {
+        let mut kernel = self.state().cases.get(key.case).kernel.clone();
         passes::place(&mut kernel, key.placement);
-        print::print(&kernel, target)
+        kernel
     }
 
     /// A panic leaves the state as it was.
@@ -137,16 +143,19 @@ impl Program {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn plan_anew(&self, cases: &mut Cases, target: &Target, launch: &Launch<'_>) -> Plan {
+    fn plan_anew(
+        &self,
+        cases: &mut Cases,
+        target: &Target,
+        launch: &Launch<'_>,
+        is_large: bool,
+    ) -> Plan {
         let Launch {
             inputs,
             offset,
             extents,
             group,
         } = *launch;
-        let ids = extents
-            .iter()
-            .fold(1usize, |ids, &extent| ids.saturating_mul(extent));
         let known = Known {
             inputs,
             offset,
@@ -158,7 +167,7 @@ impl Program {
             .ranges
             .doubts(self.kernel(), Some(&known))
             .map_or(0, |doubts| {
-                let arms = if ids < LARGE {
+                let arms = if !is_large {
                     self.ranges.all_doubts().arms
                 } else {
                     doubts.arms
@@ -182,7 +191,7 @@ impl Program {
         let ends_below =
             |limit: usize| (0..3).all(|axis| offset[axis] + extents[axis] < limit - PADDING);
         let fuses = !target.is_cpu
-            && ids >= LARGE
+            && is_large
             && group.is_none()
             && extents[case.fusion.axis] >= 4 * case.fusion.lanes
             && ends_below(usize::MAX);

@@ -7,7 +7,7 @@ mod context;
 mod interval;
 
 use context::Context;
-use interval::Interval;
+pub use interval::Interval;
 
 use crate::ir::{Expr, ExprId, Handle, Kernel, Memory, Space, Stmt, StmtKind, Value, walk};
 

@@ -1,0 +1,473 @@
+//! Random race-free integer kernels, in the shapes that lowering makes.
+
+use std::sync::Arc;
+
+use crate::Scalar::{self, *};
+use crate::ir::BinaryOp::{self, *};
+use crate::ir::{
+    Block, Expr, ExprId, Handle, Input, Kernel, Label, Memory, Position, Report, Space, StmtKind,
+    UnaryOp, Variable,
+};
+
+pub const INTEGERS: [Scalar; 8] = [U8, U16, U32, U64, I8, I16, I32, I64];
+pub const ARITHMETIC: [BinaryOp; 12] = [Add, Sub, Mul, Div, Rem, And, Or, Xor, Shl, Shr, Min, Max];
+pub const TESTS: [BinaryOp; 9] = [
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    AddOverflows,
+    SubOverflows,
+    MulOverflows,
+];
+/// Ids on the first axis are below this in a grid of two axes.
+pub const ROW: usize = 16;
+const ARRAY_LEN: usize = 4;
+
+/// SplitMix64.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let z = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        z ^ z >> 31
+    }
+
+    pub fn below(&mut self, limit: usize) -> usize {
+        self.bits() as usize % limit
+    }
+
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+
+    /// Mostly small, or next to where some type ends.
+    pub fn number(&mut self) -> i128 {
+        let near = self.below(5) as i128 - 2;
+        match self.below(6) {
+            0 => near + (1 << self.pick(&[7, 8, 31, 32, 63])),
+            1 => near,
+            _ => self.below(9) as i128,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Buffer {
+    memory: Handle<Memory>,
+    len: ExprId,
+    stride: usize,
+}
+
+pub struct Generator<'a> {
+    random: &'a mut Random,
+    kernel: Kernel,
+    block: Block,
+    /// The integers that are in scope.
+    numbers: Vec<ExprId>,
+    variables: Vec<Handle<Variable>>,
+    /// The enclosing labels, and whether each is a loop's.
+    labels: Vec<(Handle<Label>, bool)>,
+    /// An input, an output, a private array and a table.
+    buffers: Vec<Buffer>,
+    item: ExprId,
+}
+
+impl<'a> Generator<'a> {
+    /// Its inputs are the lengths of its two buffers, and two numbers. The buffers hold a few
+    /// scalars for each work item, and `element_bytes` says how many.
+    pub fn kernel(random: &'a mut Random) -> Kernel {
+        let mut kernel = Kernel {
+            name: "random".into(),
+            dimensions: random.pick(&[1, 1, 2]),
+            ..Kernel::default()
+        };
+        let mut numbers = Vec::new();
+        for ty in [
+            Scalar::USIZE,
+            Scalar::USIZE,
+            Scalar::USIZE,
+            random.pick(&INTEGERS),
+        ] {
+            let input = kernel.inputs.add(Input {
+                name: "n".into(),
+                ty,
+            });
+            numbers.push(kernel.exprs.add(Expr::Input(input), ty));
+        }
+        let [x, y] = [0, 1].map(|axis| kernel.exprs.add(Expr::Id(axis), Scalar::USIZE));
+        numbers.extend([x, x, x]);
+        let mut this = Self {
+            random,
+            kernel,
+            block: Block::new(),
+            numbers,
+            variables: Vec::new(),
+            labels: Vec::new(),
+            buffers: Vec::new(),
+            item: x,
+        };
+        if this.kernel.dimensions == 2 {
+            let row = this.with(Mul, y, ROW as i128);
+            this.item = this.kernel.exprs.binary(Add, row, x);
+            this.numbers.extend([y, y]);
+        }
+        this.memories();
+        let depth = this.random.pick(&[0, 2, 3]);
+        this.statements(depth);
+        for _ in 0..2 {
+            this.store();
+        }
+        this.kernel.body = this.block;
+        this.kernel
+    }
+
+    fn memories(&mut self) {
+        for slot in 0..4 {
+            let (ty, stride) = (
+                self.random.pick(&[U8, U8, I8, I16, U32, U64, Bool]),
+                self.random.pick(&[1, 1, 2, 3, 4]),
+            );
+            let (space, len) = match slot {
+                0 | 1 => {
+                    let (extents, element_bytes) = (vec![Handle::at(slot)], stride * ty.bytes());
+                    let len = self.with(Mul, self.numbers[slot], stride as i128);
+                    (
+                        Space::Global {
+                            slot,
+                            writable: slot == 1,
+                            extents,
+                            element_bytes,
+                        },
+                        len,
+                    )
+                }
+                2 => (
+                    Space::Private { len: ARRAY_LEN },
+                    self.kernel.exprs.usize(ARRAY_LEN),
+                ),
+                _ => {
+                    let bits = (0..ARRAY_LEN)
+                        .map(|_| ty.wrap(self.random.number()))
+                        .collect();
+                    (Space::Constant { bits }, self.kernel.exprs.usize(ARRAY_LEN))
+                }
+            };
+            let memory = self.kernel.memories.add(Memory {
+                name: "m".into(),
+                ty,
+                space,
+            });
+            self.buffers.push(Buffer {
+                memory,
+                len,
+                stride,
+            });
+        }
+        for index in 0..ARRAY_LEN {
+            let (memory, index) = (self.buffers[2].memory, self.kernel.exprs.usize(index));
+            let expr = self.expr(self.kernel.memories[memory].ty, 1);
+            self.emit(StmtKind::Store {
+                memory,
+                index,
+                expr,
+            });
+        }
+    }
+
+    fn emit(&mut self, kind: StmtKind) {
+        self.block.push(kind.at(Position::default()));
+    }
+
+    fn with(&mut self, op: BinaryOp, left: ExprId, right: i128) -> ExprId {
+        let right = self.kernel.exprs.integer(self.kernel.exprs.ty(left), right);
+        self.kernel.exprs.binary(op, left, right)
+    }
+
+    fn expr(&mut self, ty: Scalar, depth: usize) -> ExprId {
+        if ty == Bool {
+            return self.condition(depth);
+        }
+        let expr = match self.random.below(if depth == 0 { 3 } else { 9 }) {
+            0 => Expr::Constant(ty.wrap(self.random.number())),
+            1 => Expr::Unary(UnaryOp::Cast, self.random.pick(&self.numbers)),
+            2 => Expr::Unary(
+                UnaryOp::Cast,
+                self.random.pick(&self.numbers[self.numbers.len() - 3..]),
+            ),
+            3 => {
+                let from = self.random.pick(&INTEGERS);
+                Expr::Unary(UnaryOp::Cast, self.expr(from, depth - 1))
+            }
+            4 if self.random.below(4) == 0 => Expr::Unary(
+                self.random.pick(&[UnaryOp::Neg, UnaryOp::Not]),
+                self.expr(ty, depth - 1),
+            ),
+            4 => Expr::Select(
+                self.condition(depth - 1),
+                self.expr(ty, depth - 1),
+                self.expr(ty, depth - 1),
+            ),
+            _ => {
+                let (op, left, mut right) = (
+                    self.random.pick(&ARITHMETIC),
+                    self.expr(ty, depth - 1),
+                    self.expr(ty, depth - 1),
+                );
+                if matches!(op, Div | Rem) {
+                    right = self.with(Or, right, 1);
+                }
+                Expr::Binary(op, left, right)
+            }
+        };
+        self.kernel.exprs.add(expr, ty)
+    }
+
+    fn condition(&mut self, depth: usize) -> ExprId {
+        let (ty, op) = match self.random.below(5) {
+            0 if depth > 0 => (Bool, self.random.pick(&[And, Or, Xor, Eq])),
+            1 => (self.random.pick(&INTEGERS), self.random.pick(&TESTS)),
+            _ => (Scalar::USIZE, self.random.pick(&TESTS[..6])),
+        };
+        let [left, right] = [(); 2].map(|()| self.expr(ty, depth.saturating_sub(1)));
+        let test = self.kernel.exprs.binary(op, left, right);
+        if self.random.below(4) == 0 {
+            self.kernel.exprs.not(test)
+        } else {
+            test
+        }
+    }
+
+    fn check(&mut self, holds: ExprId, argument: ExprId) {
+        let (position, text) = (Position::default(), Arc::new(|_: &[u64]| String::new()));
+        let report = self.kernel.reports.add(Report { position, text });
+        self.emit(StmtKind::Check {
+            holds,
+            report,
+            arguments: vec![argument],
+        });
+    }
+
+    /// A checked index. In the output it is one of the work item's own.
+    fn index(&mut self, slot: usize) -> ExprId {
+        let Buffer { len, stride, .. } = self.buffers[slot];
+        let own = self.with(Mul, self.item, stride as i128);
+        let field = self.random.below(stride) as i128;
+        let any = self.expr(Scalar::USIZE, 2);
+        let index = match (slot, self.random.below(8)) {
+            (1, _) | (0, 0..4) => self.with(Add, own, field),
+            (0, 4) => self.with(Add, own, field + stride as i128),
+            (2.., 0..3) => self.kernel.exprs.usize(field as usize),
+            (2.., 3..5) => self
+                .kernel
+                .exprs
+                .cast(self.numbers[self.numbers.len() - 1], Scalar::USIZE),
+            (_, 5) => any,
+            _ => {
+                let last = self.with(Sub, len, 1);
+                self.kernel.exprs.binary(Min, any, last)
+            }
+        };
+        let holds = self.kernel.exprs.binary(Lt, index, len);
+        self.check(holds, index);
+        index
+    }
+
+    fn load(&mut self, slot: usize) {
+        let (memory, index) = (self.buffers[slot].memory, self.index(slot));
+        let (value, expr) = self.kernel.fresh_value(self.kernel.memories[memory].ty);
+        self.emit(StmtKind::Load {
+            value,
+            memory,
+            index,
+        });
+        self.numbers.push(expr);
+    }
+
+    fn store(&mut self) {
+        let slot = self.random.pick(&[1, 1, 1, 2]);
+        let (memory, index) = (self.buffers[slot].memory, self.index(slot));
+        let expr = self.expr(self.kernel.memories[memory].ty, 2);
+        self.emit(StmtKind::Store {
+            memory,
+            index,
+            expr,
+        });
+    }
+
+    fn read(&mut self, variable: Handle<Variable>) -> ExprId {
+        let (value, expr) = self.kernel.fresh_value(self.kernel.variables[variable].ty);
+        self.emit(StmtKind::Read { value, variable });
+        self.numbers.push(expr);
+        expr
+    }
+
+    fn assign(&mut self, variable: Handle<Variable>) {
+        let expr = self.expr(self.kernel.variables[variable].ty, 2);
+        self.emit(StmtKind::Assign { variable, expr });
+    }
+
+    fn nested(
+        &mut self,
+        label: Option<(Handle<Label>, bool)>,
+        body: impl FnOnce(&mut Self),
+    ) -> Block {
+        let outer = std::mem::take(&mut self.block);
+        let lens = (self.numbers.len(), self.variables.len(), self.labels.len());
+        self.labels.extend(label);
+        body(self);
+        self.numbers.truncate(lens.0);
+        self.variables.truncate(lens.1);
+        self.labels.truncate(lens.2);
+        std::mem::replace(&mut self.block, outer)
+    }
+
+    fn statements(&mut self, depth: usize) {
+        let most = if self.labels.is_empty() && self.block.len() == ARRAY_LEN {
+            12
+        } else {
+            5
+        };
+        for _ in 0..self.random.below(most) {
+            match self.random.below(if depth == 0 { 9 } else { 15 }) {
+                0 | 1 => {
+                    let slot = self.random.pick(&[0, 0, 0, 1, 2, 3]);
+                    self.load(slot);
+                }
+                2 => self.store(),
+                3 if self.random.below(4) == 0 => {
+                    let (holds, argument) = (self.condition(2), self.expr(I64, 1));
+                    self.check(holds, argument);
+                }
+                3 => {
+                    let expr = self.expr(Scalar::USIZE, 2);
+                    self.emit(StmtKind::Name {
+                        expr,
+                        name: "named".into(),
+                    });
+                    self.numbers.push(expr);
+                }
+                4..=8 if self.variables.len() < 2 => {
+                    let variable = self
+                        .kernel
+                        .fresh_variable("v", self.random.pick(&[U64, U64, I64, U8]));
+                    self.assign(variable);
+                    self.variables.push(variable);
+                }
+                number @ 4..=8 => match self.random.pick(&self.variables) {
+                    variable if number < 7 => drop(self.read(variable)),
+                    variable => self.assign(variable),
+                },
+                9 | 10 => {
+                    let condition = self.condition(2);
+                    self.branch(condition, depth - 1);
+                }
+                11 => self.tagged(depth - 1),
+                number => self.labelled(number - 12, depth - 1),
+            }
+        }
+    }
+
+    fn branch(&mut self, condition: ExprId, depth: usize) {
+        let [yes, no] = [(); 2].map(|()| {
+            self.nested(None, |this| {
+                this.statements(depth);
+                if !this.labels.is_empty() && this.random.below(3) == 0 {
+                    let (label, is_loop) = this.random.pick(&this.labels);
+                    let goes_on = is_loop && this.random.below(2) == 0;
+                    this.emit(if goes_on {
+                        StmtKind::Continue(label)
+                    } else {
+                        StmtKind::Break(label)
+                    });
+                }
+            })
+        });
+        self.emit(StmtKind::If { condition, yes, no });
+    }
+
+    /// Makes an enum on several paths, and matches on it.
+    fn tagged(&mut self, depth: usize) {
+        let [tag, payload] = [U32, U64].map(|ty| self.kernel.fresh_variable("option", ty));
+        let label = self.kernel.fresh_label("make");
+        let make = |this: &mut Self| {
+            this.statements(depth);
+            let expr = this.kernel.exprs.constant(U32, this.random.below(3) as u64);
+            this.emit(StmtKind::Assign {
+                variable: tag,
+                expr,
+            });
+            this.assign(payload);
+        };
+        let body = self.nested(None, |this| {
+            for _ in 0..this.random.below(3) {
+                let (condition, mut yes) = (this.condition(1), this.nested(None, make));
+                yes.push(StmtKind::Break(label).at(Position::default()));
+                this.emit(StmtKind::If {
+                    condition,
+                    yes,
+                    no: Block::new(),
+                });
+            }
+            make(this);
+        });
+        self.emit(StmtKind::Scope { label, body });
+        let (tag, _) = (self.read(tag), self.read(payload));
+        let condition = self.with(Eq, tag, 1);
+        self.branch(condition, depth);
+    }
+
+    fn labelled(&mut self, kind: usize, depth: usize) {
+        let (label, ty) = (
+            self.kernel.fresh_label("label"),
+            self.random.pick(&[U64, U64, I64, I32]),
+        );
+        let [start, end] = [1, 3].map(|mask| match self.random.below(2) {
+            0 => self.kernel.exprs.integer(ty, mask),
+            _ => {
+                let any = self.expr(ty, 1);
+                self.with(And, any, mask)
+            }
+        });
+        let (counter, count) = self.kernel.fresh_value(ty);
+        let variable = self.kernel.fresh_variable("trips", ty);
+        self.emit(StmtKind::Assign {
+            variable,
+            expr: start,
+        });
+        let body = self.nested(Some((label, kind > 0)), |this| {
+            if kind == 1 {
+                this.numbers.push(count);
+            } else if kind == 2 {
+                let trips = this.read(variable);
+                let (condition, expr) = (
+                    this.kernel.exprs.binary(Ge, trips, end),
+                    this.with(Add, trips, 1),
+                );
+                let yes = vec![StmtKind::Break(label).at(Position::default())];
+                this.emit(StmtKind::If {
+                    condition,
+                    yes,
+                    no: Block::new(),
+                });
+                this.emit(StmtKind::Assign { variable, expr });
+            }
+            this.statements(depth);
+        });
+        self.emit(match kind {
+            0 => StmtKind::Scope { label, body },
+            1 => StmtKind::For {
+                label,
+                counter,
+                start,
+                end,
+                body,
+            },
+            _ => StmtKind::Loop { label, body },
+        });
+    }
+}
