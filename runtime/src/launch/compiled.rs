@@ -1,11 +1,12 @@
 //! Each kernel is lowered once, and each of its variants is built once for each device.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 use std::thread;
 
-use typecl_codegen::compile::{Program, VariantKey};
+use typecl_codegen::compile::{Launch, Plan, Program, VariantKey};
 
 use super::KernelHandle;
 use super::built::Built;
@@ -46,6 +47,13 @@ impl Compiled {
 
     pub fn name(&self) -> &str {
         &self.program.kernel().name
+    }
+
+    pub fn plan(&self, device: &Device, launch: &Launch<'_>) -> Result<Plan> {
+        catch_unwind(AssertUnwindSafe(|| {
+            self.program.plan(device.target(), launch)
+        }))
+        .map_err(bug)
     }
 
     pub fn built(&'static self, device: &Device, variant: VariantKey) -> Result<&'static Built> {
@@ -98,14 +106,20 @@ pub(super) fn on_large_stack<R: Send>(run: impl FnOnce() -> R + Send) -> Result<
     let builder = thread::Builder::new()
         .name("typecl compiler".into())
         .stack_size(STACK_BYTES);
-    let result = thread::scope(|scope| {
-        let thread = builder.spawn_scoped(scope, run);
-        let thread = thread.map_err(|error| format!("its thread did not start: {error}"))?;
-        thread.join().map_err(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            let text = text.or(panic.downcast_ref().copied()).unwrap_or("a panic");
-            format!("{text}. This is a bug in typecl: please report it with the kernel")
-        })
-    });
-    result.map_err(|reason| Error::Internal { reason })
+    thread::scope(|scope| {
+        let thread = builder
+            .spawn_scoped(scope, run)
+            .map_err(|error| Error::Internal {
+                reason: format!("its thread did not start: {error}"),
+            })?;
+        thread.join().map_err(bug)
+    })
+}
+
+fn bug(panic: Box<dyn Any + Send>) -> Error {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    let text = text.or(panic.downcast_ref().copied()).unwrap_or("a panic");
+    Error::Internal {
+        reason: format!("{text}. This is a bug in typecl: please report it with the kernel"),
+    }
 }

@@ -109,7 +109,7 @@ fn run(
     arguments: &mut [Argument<'_>],
 ) -> Result<()> {
     let (name, kernel) = (compiled.name(), compiled.program.kernel());
-    let mut plan = compiled.program.plan(device.target(), launch);
+    let mut plan = compiled.plan(device, launch)?;
     let built = compiled.built(device, plan.variant)?;
     built.fit_group(name, device, launch, &mut plan)?;
 
