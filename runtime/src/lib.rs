@@ -2,27 +2,110 @@
 
 #![warn(missing_docs)]
 
+// The macros name this crate from inside it too.
+extern crate self as typecl;
+
+mod array;
 mod buffer;
 mod device;
 mod device_type;
 mod dims;
 mod error;
 mod fault;
+mod id;
 mod launch;
+mod library;
+pub mod math;
 mod sys;
 mod util;
+mod witness;
 
+pub use array::Array;
 pub use buffer::Buffer;
 pub use device::{Device, DeviceKind, Limits};
 pub use device_type::{DeviceType, Element};
 pub use dims::{Dims, Extent, Grid, IntoGrid, ToDims};
 pub use error::{Error, Result};
 pub use fault::Panic;
+pub use half;
+pub use id::Id;
+pub use library::{Float, Int, Number, Signed, Unsigned};
 pub use ocl;
+/// Lets kernels and buffers hold a struct or an enum.
+///
+/// `Clone`, `PartialEq`, `PartialOrd` and `Ord` work on a device where they are derived in the same
+/// attribute. An impl that is written by hand needs [`#[device]`](macro@device).
+///
+/// ```
+/// # use typecl::prelude::*;
+/// #[derive(Clone, Copy, PartialEq, DeviceType)]
+/// enum Shape {
+///     Circle { radius: f32 },
+///     Rectangle([f32; 2]),
+/// }
+/// ```
+pub use typecl_macros::DeviceType;
+/// Lets kernels use a function, an impl or a trait, which stays what it was on the host.
+///
+/// ```
+/// # use typecl::prelude::*;
+/// #[device]
+/// fn mean<T: Float>(a: T, b: T) -> T {
+///     (a + b) / T::from_f64(2.0)
+/// }
+/// assert_eq!(mean(1.0, 2.0), 1.5);
+/// ```
+pub use typecl_macros::device;
+/// Makes a function a kernel: one call of it is one work item.
+///
+/// Its first parameter is an [`Id`]. The others are buffers, as `&[T]`, `&mut [T]`,
+/// `&Array<T, D>` or `&mut Array<T, D>`, and [`Element`]s by value. The function's name then also
+/// has these:
+///
+/// - `launch(&device, grid, …)` queues it on a device, with a [`Buffer`] for each reference;
+/// - `on_host(grid, …)` runs it as plain Rust;
+/// - `source()` gives its OpenCL C.
+///
+/// | Option | Effect |
+/// |---|---|
+/// | `fast_math` | Floats may be contracted, reordered and approximated. |
+/// | `overflow_checks = true` or `false` | Whether integer overflow panics. By default it does where the function's crate has debug assertions. |
+///
+/// ```
+/// # use typecl::prelude::*;
+/// #[kernel]
+/// fn square(id: Id<1>, data: &mut [f32]) {
+///     data[id.x()] *= data[id.x()];
+/// }
+///
+/// let device = Device::best()?;
+/// let mut data = device.upload(&[1.0f32, 2.0, 3.0])?;
+/// square::launch(&device, 3, &mut data)?;
+/// assert_eq!(data.to_vec()?, [1.0, 4.0, 9.0]);
+/// # Ok::<(), typecl::Error>(())
+/// ```
+pub use typecl_macros::kernel;
+
+/// What most programs use.
+pub mod prelude {
+    pub use crate::{
+        Array, Buffer, Device, DeviceType, Dims, Element, Float, Grid, Id, Int, Number, Signed,
+        Unsigned, device, kernel,
+    };
+}
 
 /// What generated code calls. It changes in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use typecl_codegen::lower::{Callee, Definition, Options};
+    pub use typecl_codegen::types::{Kind, Type};
+
+    pub use crate::DeviceType;
+    pub use crate::array::Shared;
+    pub use crate::device_type::derived::*;
     pub use crate::dims::each_item;
     pub use crate::launch::{Argument, KernelHandle, launch, source};
+    pub use crate::library::{DeviceIterator, Iterable, functions, methods};
+    pub use crate::sys::duplicate;
+    pub use crate::witness::*;
 }

@@ -2,12 +2,14 @@
 
 mod child;
 mod host_panic;
+mod oracle;
 
 use std::io::Write;
 use std::sync::Once;
 
 pub use child::{Child, Output};
 pub use host_panic::{HostPanic, host_panic};
+pub use oracle::compare;
 use proptest::test_runner::{Config, RngSeed};
 use typecl::Device;
 

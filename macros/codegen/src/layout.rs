@@ -23,6 +23,14 @@ enum Shape {
     Array(Box<Layout>, usize),
 }
 
+/// Where one field of scalars lies, through all the arrays around it.
+#[derive(Clone, Debug)]
+pub(crate) struct Column {
+    pub offset: usize,
+    /// The length and the stride in bytes of each array, innermost first.
+    pub arrays: Vec<(usize, usize)>,
+}
+
 impl Layout {
     /// The layout of `ty`. References and slices, which no buffer holds, take no room.
     pub fn of(ty: &Type) -> Self {
@@ -59,6 +67,32 @@ impl Layout {
         let mut scalars = Vec::new();
         self.collect_scalars(0, &mut scalars);
         scalars
+    }
+
+    /// One column for each scalar field, in the order of their declaration.
+    pub(crate) fn columns(&self) -> Vec<Column> {
+        match &self.shape {
+            Shape::Scalar(_) => vec![Column {
+                offset: 0,
+                arrays: Vec::new(),
+            }],
+            Shape::Fields(fields) => {
+                let fields = fields.iter().flat_map(|(start, field)| {
+                    field.columns().into_iter().map(move |column| Column {
+                        offset: start + column.offset,
+                        ..column
+                    })
+                });
+                fields.collect()
+            }
+            Shape::Array(element, len) => {
+                let mut columns = element.columns();
+                for column in &mut columns {
+                    column.arrays.push((*len, element.bytes));
+                }
+                columns
+            }
+        }
     }
 
     fn collect_scalars(&self, start: usize, out: &mut Vec<(usize, Scalar)>) {

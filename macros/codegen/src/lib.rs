@@ -4,6 +4,7 @@
 //! Use it through the `typecl` crate: this interface changes in any release.
 
 mod scalar;
+pub mod tree;
 
 pub use scalar::Scalar;
 
@@ -15,6 +16,8 @@ mod error;
 pub mod ir;
 #[cfg(feature = "compiler")]
 pub mod layout;
+#[cfg(feature = "compiler")]
+pub mod lower;
 #[cfg(feature = "compiler")]
 mod passes;
 #[cfg(feature = "compiler")]

@@ -7,7 +7,7 @@ use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
 
-pub(crate) use storage::Storage;
+pub(crate) use storage::{Storage, with_capacity};
 
 use self::packing::Packing;
 use crate::{Device, Dims, Element, Error, Result, ToDims};

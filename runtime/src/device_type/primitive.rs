@@ -8,6 +8,9 @@ use super::{DeviceType, Element};
 macro_rules! primitives {
     ($($ty:ty: $scalar:ident, $plain:literal, $to_bits:expr, $from_bits:expr;)*) => {$(
         impl DeviceType for $ty {
+            const PLAIN: bool = $plain;
+            const SCALARS: usize = 1;
+
             fn describe() -> Type {
                 Type::Scalar(Scalar::$scalar)
             }
@@ -22,9 +25,6 @@ macro_rules! primitives {
         // SAFETY: the table calls only numbers plain, and a number is one scalar of its own size.
         #[allow(unsafe_code)]
         unsafe impl Element for $ty {
-            const PLAIN: bool = $plain;
-            const SCALARS: usize = 1;
-
             #[inline]
             fn unflatten(bits: &[u64]) -> Option<Self> {
                 let from_bits: fn(u64) -> Option<$ty> = $from_bits;
@@ -50,4 +50,27 @@ primitives! {
     f64: F64, true, f64::to_bits, |bits| Some(f64::from_bits(bits));
     bool: Bool, false, u64::from, |bits| (bits < 2).then_some(bits == 1);
     char: U32, false, u64::from, |bits| char::from_u32(bits as u32);
+}
+
+impl DeviceType for half::f16 {
+    const PLAIN: bool = true;
+    const SCALARS: usize = 1;
+
+    fn describe() -> Type {
+        Type::tuple([u16::describe()])
+    }
+
+    #[inline]
+    fn flatten(&self, bits: &mut Vec<u64>) {
+        self.to_bits().flatten(bits);
+    }
+}
+
+// SAFETY: an `f16` is a transparent `u16`.
+#[allow(unsafe_code)]
+unsafe impl Element for half::f16 {
+    #[inline]
+    fn unflatten(bits: &[u64]) -> Option<Self> {
+        u16::unflatten(bits).map(Self::from_bits)
+    }
 }

@@ -6,6 +6,7 @@
 
 #![allow(unsafe_code)]
 
+mod conjure;
 mod device;
 mod kernel;
 mod memory;
@@ -13,6 +14,7 @@ mod memory;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
+pub use conjure::{conjure, duplicate};
 pub use device::{DeviceId, Queue, devices, platforms};
 pub use kernel::{Kernel, Value};
 pub use memory::Memory;

@@ -1,0 +1,138 @@
+//! The intrinsics that make iterators.
+
+use super::indexed::{has_length, runs_closures, stage};
+use super::value::Value;
+use super::{Flow, Lowerer};
+use crate::Scalar;
+use crate::ir::BinaryOp;
+use crate::types::{Kind, Stage, Type};
+
+impl Lowerer {
+    pub(super) fn iterator_intrinsic(
+        &mut self,
+        name: &str,
+        mut arguments: Vec<Value>,
+        ty: Option<Type>,
+    ) -> Flow<Value> {
+        let (zero, one) = (self.kernel.exprs.usize(0), self.kernel.exprs.usize(1));
+        let (zero, one) = (self.scalar_value(zero), self.scalar_value(one));
+        match (name, &arguments[..], ty) {
+            ("into_iter", [iterable], _) => self.iterator_over(iterable.clone()),
+            ("map", [_, _], _) => Ok(stage(Stage::Map, arguments)),
+            ("filter", [_, _], _) => Ok(stage(Stage::Filter, arguments)),
+            ("copied", [_], _) => Ok(stage(Stage::Copied, arguments)),
+            ("take", [_, _], _) => Ok(stage(Stage::Take, arguments)),
+            ("enumerate", [inner], _) => Ok(stage(Stage::Enumerate, [inner.clone(), zero])),
+            ("zip", [_, other], _) => {
+                arguments[1] = self.iterator_over(other.clone())?;
+                Ok(stage(Stage::Zip, arguments))
+            }
+            ("skip", [inner, count], _) => self.stride([inner.clone(), one, count.clone()]),
+            ("step_by", [inner, step], _) => self.stride([inner.clone(), step.clone(), zero]),
+            ("rev", [inner], _) => self.rev(inner),
+            ("chunks" | "chunks_exact" | "windows", [slice, size], _) => {
+                self.subslices(name, slice, size)
+            }
+            ("remaining", [iterator], _) => {
+                let iterator = self.peel(iterator.clone().into())?;
+                let iterator = self.read(iterator)?;
+                let count = self.indexed(&iterator)?.count;
+                let count = self.kernel.exprs.cast(count, Scalar::USIZE);
+                Ok(self.scalar_value(count))
+            }
+            ("next", [iterator], Some(option)) => self.next_option(iterator.clone(), &option),
+            _ => Err(self.expected("a known intrinsic")),
+        }
+    }
+
+    /// What a `for` loop does to its operand.
+    pub(super) fn iterator_over(&mut self, iterable: Value) -> Flow<Value> {
+        let is_sequence = |ty: &Type| matches!(ty, Type::Array(..) | Type::Slice(_));
+        match &iterable.ty {
+            Type::Array(..) => {
+                let array = self.spill("items", &iterable, false).reference();
+                Ok(stage(Stage::Copied, [self.iterator_over(array)?]))
+            }
+            Type::Ref(target) if is_sequence(target) => {
+                let (slice, len) = self.whole_slice(&iterable)?;
+                let elements = self.progression(stage(Stage::Elements, [slice]), len);
+                Ok(self.indexed_value(elements))
+            }
+            _ => Ok(iterable),
+        }
+    }
+
+    fn whole_slice(&mut self, reference: &Value) -> Flow<(Value, crate::ir::ExprId)> {
+        let sequence = self.sequence(reference.clone().into(), false)?;
+        let start = self.kernel.exprs.usize(0);
+        let slice = self.subslice(&sequence, start, sequence.len);
+        Ok((slice.reference(), sequence.len))
+    }
+
+    /// `size` is not 0.
+    fn subslices(&mut self, name: &str, slice: &Value, size: &Value) -> Flow<Value> {
+        let (slice, len) = self.whole_slice(slice)?;
+        let size = self.scalar(size.clone())?;
+        let (distance, count) = match name {
+            "chunks" => (size, self.divide_up(len, size)),
+            "chunks_exact" => (size, self.binary(BinaryOp::Div, len, size)),
+            _ => {
+                let one = self.kernel.exprs.usize(1);
+                let overlap = self.binary(BinaryOp::Sub, size, one);
+                let overlap = self.binary(BinaryOp::Min, overlap, len);
+                (one, self.binary(BinaryOp::Sub, len, overlap))
+            }
+        };
+        let is_ragged = self.bool_value(name == "chunks");
+        let fields = [
+            slice,
+            self.scalar_value(size),
+            self.scalar_value(distance),
+            is_ragged,
+        ];
+        let subslices = self.progression(stage(Stage::Chunks, fields), count);
+        Ok(self.indexed_value(subslices))
+    }
+
+    /// Passes over items at no cost, where nothing can tell.
+    fn stride(&mut self, fields: [Value; 3]) -> Flow<Value> {
+        let stride = stage(Stage::Stride, fields);
+        if !has_length(&stride.ty) || runs_closures(&stride.ty) {
+            return Ok(stride);
+        }
+        let indexed = self.indexed(&stride)?;
+        Ok(self.indexed_value(indexed))
+    }
+
+    fn rev(&mut self, iterator: &Value) -> Flow<Value> {
+        if has_length(&iterator.ty) {
+            let reversed = self.reversed(iterator)?;
+            return Ok(self.indexed_value(reversed));
+        }
+        let Some(Kind::Iterator(kind @ (Stage::Map | Stage::Filter | Stage::Copied))) =
+            iterator.ty.kind()
+        else {
+            return Err(self.refuse("a borrowed iterator cannot be reversed; reverse it first"));
+        };
+        let mut fields = iterator.parts();
+        fields[0] = self.rev(&fields[0])?;
+        Ok(stage(kind, fields))
+    }
+
+    /// What `map` or `copied` makes of an item.
+    pub(super) fn transform(
+        &mut self,
+        kind: Stage,
+        closure: Option<&Value>,
+        item: Value,
+    ) -> Flow<Value> {
+        match (kind, closure) {
+            (Stage::Map, Some(closure)) => self.call_closure(closure.clone(), vec![item]),
+            (Stage::Copied, _) => {
+                let place = self.deref(item.into())?;
+                self.read(place.into())
+            }
+            _ => Err(self.expected("`map` or `copied`")),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The entry point: a kernel's parameters become inputs and memories.
+
+use std::rc::Rc;
+
+use super::cell::Storage;
+use super::flow::reached;
+use super::place::{Place, leaf_names};
+use super::value::{Leaf, Value, leaf_types};
+use super::{Callee, Fact, Flow, Lowerer, Options, Stop};
+use crate::ir::{self, Expr, ExprId, Handle, Input, Memory, Position, Space};
+use crate::layout::Layout;
+use crate::tree::Pattern;
+use crate::types::{Kind, Type};
+use crate::{Error, Scalar};
+
+/// The IR of the kernel function `callee`.
+///
+/// # Errors
+///
+/// If it does something that rustc could not see and a device cannot do.
+pub fn lower(callee: Callee, options: Options) -> Result<ir::Kernel, Error> {
+    let mut lowerer = Lowerer {
+        options,
+        ..Lowerer::default()
+    };
+    lowerer.kernel.fast_math = options.fast_math;
+    if let Err(Stop::Error(error)) = reached(lowerer.kernel_body(callee)) {
+        return Err(error);
+    }
+    lowerer.resolve_deferred_accesses();
+    let (block, mut body) = (std::mem::take(&mut lowerer.block), Vec::new());
+    lowerer.fill_holes(block, &mut body);
+    Ok(ir::Kernel {
+        body,
+        ..lowerer.kernel
+    })
+}
+
+impl Lowerer {
+    fn kernel_body(&mut self, callee: Callee) -> Flow<Value> {
+        let instance = self.instance(callee)?;
+        let function = &instance.tree;
+        self.kernel.name = function.name.clone();
+        self.position = Position {
+            file: instance.file,
+            line: function.body.expr.line,
+            column: function.body.expr.column,
+        };
+        let (mut arguments, mut buffers) = (Vec::new(), 0);
+        for parameter in &function.body.parameters {
+            let Some(Fact::Type(ty)) = parameter.ty.map(|fact| instance.fact(fact)) else {
+                return Err(self.expected("the type of a parameter"));
+            };
+            let name = match parameter.pattern {
+                Pattern::Bind(local, ..) => &function.locals[local as usize].name,
+                _ => "argument",
+            };
+            arguments.push(match ty {
+                _ if arguments.is_empty() => self.id(ty)?,
+                Type::Ref(target) => {
+                    buffers += 1;
+                    self.buffer(name, target, buffers - 1, parameter.is_writable)?
+                }
+                _ => self.unflatten(ty, &mut |this, scalar| this.input(name, scalar).1)?,
+            });
+        }
+        self.call(callee, arguments)
+    }
+
+    fn id(&mut self, ty: &Type) -> Flow<Value> {
+        self.unflatten(ty, &mut |this, scalar| {
+            this.kernel.dimensions += 1;
+            (this.kernel.exprs).add(Expr::Id(this.kernel.dimensions - 1), scalar)
+        })
+    }
+
+    fn input(&mut self, name: &str, ty: Scalar) -> (Handle<Input>, ExprId) {
+        let name = name.into();
+        let input = self.kernel.inputs.add(Input { name, ty });
+        (input, self.kernel.exprs.add(Expr::Input(input), ty))
+    }
+
+    /// The reference for `&[T]` or `&Array<T, D>`.
+    fn buffer(&mut self, name: &str, target: &Type, slot: usize, writable: bool) -> Flow<Value> {
+        let (slice, axes) = match target {
+            Type::Struct(array) if array.kind == Kind::Array => {
+                match [&array.fields[0].ty, &array.fields[1].ty] {
+                    [Type::Ref(slice), Type::Array(_, axes)] => {
+                        (&**slice, &["width", "height", "depth"][..*axes])
+                    }
+                    _ => return Err(self.expected("the fields of `Array`")),
+                }
+            }
+            _ => (target, &["len"][..]),
+        };
+        let Type::Slice(element) = slice else {
+            return Err(self.expected("a slice or an `Array`"));
+        };
+        let extents = axes.iter();
+        let extents = extents.map(|axis| self.input(&format!("{name}_{axis}"), Scalar::USIZE));
+        let (extents, shape): (Vec<_>, Vec<_>) = extents.unzip();
+
+        let (layout, leaves) = (Layout::of(element), leaf_types(element));
+        let memory = self.kernel.memories.add(Memory {
+            name: name.into(),
+            ty: leaves.first().map_or(Scalar::U8, |leaf| leaf.scalar),
+            space: Space::Global {
+                slot,
+                writable,
+                extents,
+                element_bytes: layout.bytes,
+            },
+        });
+        let first = self.cells.list.len();
+        let columns = layout.columns().into_iter().zip(leaf_names(name, element));
+        for (leaf, (column, name)) in leaves.into_iter().zip(columns) {
+            self.add_cell(&name, leaf.scalar, Storage::Buffer(memory, Rc::new(column)));
+        }
+        let len = (shape.iter().copied()).reduce(|a, b| self.binary(ir::BinaryOp::Mul, a, b));
+        let elements = Place {
+            len,
+            ..self.whole(slice.clone(), first)
+        };
+        let mut value = elements.reference();
+        if target.kind() == Some(Kind::Array) {
+            value.ty = target.clone();
+            value.leaves.push(Self::items(shape));
+            value = self.spill_fixed(name, &value).reference();
+        }
+        Ok(value)
+    }
+
+    /// A read-only place for a value that is in scope everywhere.
+    fn spill_fixed(&mut self, name: &str, value: &Value) -> Place {
+        let first = self.cells.list.len();
+        for (ty, leaf) in leaf_types(&value.ty).into_iter().zip(&value.leaves) {
+            let items = match leaf {
+                Leaf::Same(item) => vec![*item],
+                Leaf::Items(items) => items.clone(),
+                Leaf::Stored { .. } => Vec::new(),
+            };
+            self.add_cell(name, ty.scalar, Storage::Table(items.into()));
+        }
+        self.whole(value.ty.clone(), first)
+    }
+}

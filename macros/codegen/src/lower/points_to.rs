@@ -1,0 +1,139 @@
+//! Accesses through references whose cell is known only at run time.
+//!
+//! Once the whole kernel is lowered, we find the cells that each reference can point to, without
+//! regard to control flow, and turn each access into a choice among them.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::Lowerer;
+use super::cell::Storage;
+use crate::ir::{BinaryOp, Block, Expr, ExprId, Handle, Label, Position, StmtKind, Variable};
+
+#[derive(Clone, Copy)]
+pub enum Access {
+    Load(Handle<Variable>),
+    Store(ExprId),
+}
+
+struct Deferred {
+    hole: Handle<Label>,
+    position: Position,
+    cell: ExprId,
+    index: ExprId,
+    access: Access,
+}
+
+/// How cell numbers move through storage.
+#[derive(Default)]
+pub struct References {
+    /// The cell that each loaded number comes from.
+    loads: HashMap<ExprId, ExprId>,
+    /// Cells, and the numbers that are stored in them.
+    stores: Vec<(ExprId, ExprId)>,
+    deferred: Vec<Deferred>,
+    /// The numbers that each cell can hold.
+    contents: HashMap<usize, BTreeSet<usize>>,
+}
+
+impl References {
+    pub fn note_load(&mut self, cell: ExprId, loaded: ExprId) {
+        self.loads.insert(loaded, cell);
+    }
+
+    pub fn note_store(&mut self, cell: ExprId, stored: ExprId) {
+        self.stores.push((cell, stored));
+    }
+}
+
+impl Lowerer {
+    pub(super) fn defer(&mut self, cell: ExprId, index: ExprId, access: Access) {
+        let (hole, position) = (self.hole(), self.position);
+        self.cells.references.deferred.push(Deferred {
+            hole,
+            position,
+            cell,
+            index,
+            access,
+        });
+    }
+
+    pub(super) fn resolve_deferred_accesses(&mut self) {
+        let deferred = std::mem::take(&mut self.cells.references.deferred);
+        while !deferred.is_empty() && self.propagate() {}
+        for access in deferred {
+            self.position = access.position;
+            let mut cells = self.targets(access.cell);
+            if let Access::Store(_) = access.access {
+                // Only a shared reference, stored beside this one, can have brought such a cell in.
+                cells.retain(|&cell| !self.is_read_only(cell));
+            }
+            let choice = self.choose_cell(&access, &Vec::from_iter(cells));
+            self.holes.insert(access.hole, choice);
+        }
+    }
+
+    /// Follows each store once, and returns whether that found anything new.
+    fn propagate(&mut self) -> bool {
+        let mut changed = false;
+        for at in 0..self.cells.references.stores.len() {
+            let (cell, stored) = self.cells.references.stores[at];
+            let numbers = self.targets(stored);
+            for cell in self.targets(cell) {
+                let contents = self.cells.references.contents.entry(cell).or_default();
+                let known = contents.len();
+                contents.extend(&numbers);
+                changed |= contents.len() > known;
+            }
+        }
+        changed
+    }
+
+    /// The cells that `number` can name.
+    fn targets(&self, number: ExprId) -> BTreeSet<usize> {
+        let exprs = &self.kernel.exprs;
+        let mut cells: BTreeSet<_> = match exprs[number] {
+            Expr::Constant(cell) => [cell as usize].into(),
+            Expr::Select(_, yes, no) => &self.targets(yes) | &self.targets(no),
+            Expr::Binary(BinaryOp::Add, first, offset) => {
+                let offset = exprs.bits(offset).unwrap_or(0) as usize;
+                self.targets(first).iter().map(|it| it + offset).collect()
+            }
+            _ => {
+                let source = self.cells.references.loads.get(&number);
+                let sources = source.into_iter().flat_map(|&cell| self.targets(cell));
+                sources.flat_map(|cell| self.contents(cell)).collect()
+            }
+        };
+        cells.retain(|&cell| cell < self.cells.list.len());
+        cells
+    }
+
+    fn contents(&self, cell: usize) -> BTreeSet<usize> {
+        match &self.cells.list[cell].storage {
+            Storage::Table(items) => items.iter().flat_map(|&it| self.targets(it)).collect(),
+            _ => (self.cells.references.contents.get(&cell).cloned()).unwrap_or_default(),
+        }
+    }
+
+    /// A binary search among `cells`, which are sorted, that ends in the access.
+    fn choose_cell(&mut self, deferred: &Deferred, cells: &[usize]) -> Block {
+        let index = deferred.index;
+        let (block, ()) = self.nested(|this| match (cells, deferred.access) {
+            ([], _) => {}
+            (&[cell], Access::Store(expr)) => this.store_to(cell, index, expr),
+            (&[cell], Access::Load(variable)) => {
+                let expr = this.load_from(cell, index);
+                this.emit(StmtKind::Assign { variable, expr });
+            }
+            _ => {
+                let (low, high) = cells.split_at(cells.len() / 2);
+                let middle = this.cell_number(high[0]);
+                let condition = this.binary(BinaryOp::Lt, deferred.cell, middle);
+                let yes = this.choose_cell(deferred, low);
+                let no = this.choose_cell(deferred, high);
+                this.emit(StmtKind::If { condition, yes, no });
+            }
+        });
+        block
+    }
+}

@@ -1,0 +1,216 @@
+//! Translates a function's body into a syntax tree, and rewrites a copy of it into its *shadow*.
+//!
+//! The shadow is type-checked but never borrow-checked or run. Where the tree needs to know
+//! something that only rustc knows, the shadow ties a zero-sized *slot* to that type or callee, and
+//! the slot then gives a *fact*. A rewrite must not change what rustc infers, so each keeps the
+//! expected type flowing to the expression that it wraps.
+
+mod call;
+mod control;
+mod expr;
+mod format;
+mod known;
+mod literal;
+mod macros;
+mod operator;
+mod pattern;
+mod refusal;
+mod scope;
+mod witness;
+
+use std::collections::BTreeMap;
+
+pub use call::STD_FUNCTIONS;
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::quote;
+pub use refusal::refused_result;
+use syn::ext::IdentExt;
+use syn::{FnArg, ReturnType, Signature, parse_quote};
+use typecl_codegen::tree::{self, ExprKind, Receiver};
+
+use self::known::Known;
+use self::scope::Scopes;
+use self::witness::Facts;
+use crate::syntax::{Errors, bare_type, hidden, private};
+
+/// Where a function comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Kernel,
+    Free,
+    Inherent,
+    /// A trait or one of its impls.
+    Trait,
+    /// typecl's own library, or a derive.
+    Builtin,
+}
+
+/// What the companion knows of a function.
+pub struct Source<'a> {
+    pub signature: &'a Signature,
+    pub origin: Origin,
+    /// The slot of each parameter, and whether its type is a `DeviceType`.
+    pub slots: Vec<(Ident, bool)>,
+}
+
+struct Translator {
+    name: Ident,
+    origin: Origin,
+    scopes: Scopes,
+    facts: Facts,
+    errors: Errors,
+    depth: usize,
+    /// Whether the expression at hand is below an `as`, which gives literals a type.
+    is_cast: bool,
+    /// Statements for the start of the innermost block of the shadow.
+    preludes: Vec<syn::Stmt>,
+    /// The companions that are called by method syntax, with the generic arguments of one call.
+    methods: BTreeMap<Ident, Option<syn::AngleBracketedGenericArguments>>,
+    /// A call of each macro that is taken to be `std`'s.
+    macros: BTreeMap<String, TokenStream>,
+}
+
+/// A translated expression.
+struct Translated {
+    tree: tree::Expr,
+    known: Known,
+    /// Its first token.
+    start: Span,
+}
+
+impl Translated {
+    fn new(kind: ExprKind, start: Span) -> Self {
+        let (tree, known) = (located(kind, start), Known::Nothing);
+        Self { tree, known, start }
+    }
+
+    fn knowing(self, known: Known) -> Self {
+        Self { known, ..self }
+    }
+}
+
+fn located(kind: ExprKind, span: Span) -> tree::Expr {
+    let start = span.start();
+    tree::Expr {
+        kind: Box::new(kind),
+        line: start.line as u32,
+        column: start.column as u32 + 1,
+    }
+}
+
+/// The statements that make the `Definition` of a function, unless it has errors.
+pub fn translate(source: Source, block: &syn::Block, errors: &mut Errors) -> Option<TokenStream> {
+    let mut translator = Translator {
+        name: source.signature.ident.clone(),
+        origin: source.origin,
+        scopes: Scopes::default(),
+        facts: Facts::default(),
+        errors: refusal::check(source.signature, block),
+        depth: 0,
+        is_cast: false,
+        preludes: Vec::new(),
+        methods: BTreeMap::new(),
+        macros: BTreeMap::new(),
+    };
+    let definition = (translator.errors.is_empty()).then(|| translator.function(&source, block));
+    let definition = definition.filter(|_| translator.errors.is_empty());
+    errors.append(translator.errors);
+    definition
+}
+
+impl Translator {
+    fn function(&mut self, source: &Source, block: &syn::Block) -> TokenStream {
+        let (signature, private) = (source.signature, private(Span::call_site()));
+        let label = self.scopes.enter_body();
+        self.scopes.is_unsafe = signature.unsafety.is_some();
+        let (mut parameters, mut shadow) = (Vec::new(), Vec::new());
+        for (input, (slot, is_described)) in signature.inputs.iter().zip(&source.slots) {
+            let (mut pattern, ty) = match input {
+                FnArg::Typed(typed) => ((*typed.pat).clone(), &*typed.ty),
+                FnArg::Receiver(receiver) => {
+                    let mutability = receiver.mutability.filter(|_| receiver.reference.is_none());
+                    let name = hidden("self", receiver.self_token.span);
+                    (parse_quote!(#mutability #name), &*receiver.ty)
+                }
+            };
+            let known = match parameters.is_empty() && self.origin == Origin::Kernel {
+                true => Known::Id,
+                false => Known::of_type(ty),
+            };
+            parameters.push(tree::Parameter {
+                pattern: self.irrefutable(&mut pattern, known),
+                ty: is_described.then(|| self.facts.add(quote!(#private::ty(#slot)))),
+                is_writable: receiver_kind(ty) == Receiver::Mutable,
+            });
+            shadow.push(quote!(let #pattern = #private::at(#slot);));
+        }
+        let (output, mut result) = (&signature.output, None);
+        if let ReturnType::Type(_, ty) = output
+            && self.origin != Origin::Builtin
+            && Known::of_type(ty) != Known::Number
+        {
+            let (fact, slot) = self.type_slot(syn::spanned::Spanned::span(ty));
+            shadow.push(quote!(#private::tie(#slot, #private::slot::<#ty>());));
+            result = Some(fact);
+        }
+        let mut block = block.clone();
+        let expr = self.block(&mut block).tree;
+        let function = tree::Function {
+            name: signature.ident.unraw().to_string(),
+            file: block.brace_token.span.open().file(),
+            receiver: receiver(signature),
+            is_builtin: self.origin == Origin::Builtin,
+            locals: self.scopes.take_locals(),
+            body: tree::Body {
+                parameters,
+                result,
+                label,
+                expr,
+            },
+        };
+        let tree = Literal::byte_string(&function.encode());
+        let output = match output {
+            ReturnType::Default => quote!(-> ()),
+            _ => quote!(#output),
+        };
+        let (fallback, macros) = (self.fallback_methods(), self.macros.values());
+        let (slots, facts) = self.facts.finish();
+        quote! {
+            #slots
+            let _ = || #output {
+                use #private::methods::*;
+                #fallback
+                loop {}
+                { use #private::macros::*; #(#macros;)* }
+                unsafe { #(#shadow)* #block }
+            };
+            #private::Definition {
+                tree: #tree,
+                debug_assertions: ::core::cfg!(debug_assertions),
+                facts: #facts,
+            }
+        }
+    }
+
+    /// Reports that `at` cannot run on a device, and gives something to go on with.
+    fn refuse(&mut self, at: impl quote::ToTokens, message: impl std::fmt::Display) -> Translated {
+        self.errors.add(at, message);
+        Translated::new(ExprKind::Tuple(Vec::new()), Span::call_site())
+    }
+}
+
+fn receiver_kind(ty: &syn::Type) -> Receiver {
+    match bare_type(ty) {
+        syn::Type::Reference(reference) if reference.mutability.is_some() => Receiver::Mutable,
+        syn::Type::Reference(_) => Receiver::Shared,
+        _ => Receiver::Value,
+    }
+}
+
+fn receiver(signature: &Signature) -> Receiver {
+    match signature.receiver() {
+        Some(it) if it.attrs.iter().any(|it| it.path().is_ident("drained")) => Receiver::Drained,
+        Some(it) => receiver_kind(&it.ty),
+        None => Receiver::Value,
+    }
+}

@@ -1,0 +1,232 @@
+//! Operators, indexing and assignment. Unless their operands are numbers for certain, a fact says
+//! which implementation they run.
+
+use quote::quote_spanned;
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, UnOp};
+use typecl_codegen::Scalar;
+use typecl_codegen::tree::{
+    self, Binding, ExprKind, Indexer, LiteralType, Member, Operator, Pattern, Stmt,
+};
+
+use super::expr::member_name;
+use super::known::Known;
+use super::literal::is_untyped;
+use super::pattern::positional;
+use super::witness::{drop_hint, peeled, rewrite, tie_coerced};
+use super::{Translated, Translator, located};
+use crate::syntax::{bare_expr, hidden, private};
+
+/// The operator, and whether it assigns.
+fn operator(op: &BinOp) -> Option<(Operator, bool)> {
+    macro_rules! table {
+        ($($plain:ident $assign:ident),*; $($comparison:ident)*) => {
+            match op {
+                $(BinOp::$plain(_) => Some((Operator::$plain, false)),
+                BinOp::$assign(_) => Some((Operator::$plain, true)),)*
+                $(BinOp::$comparison(_) => Some((Operator::$comparison, false)),)*
+                _ => None,
+            }
+        };
+    }
+    table!(
+        Add AddAssign, Sub SubAssign, Mul MulAssign, Div DivAssign, Rem RemAssign,
+        BitAnd BitAndAssign, BitOr BitOrAssign, BitXor BitXorAssign, Shl ShlAssign, Shr ShrAssign;
+        Eq Ne Lt Le Gt Ge
+    )
+}
+
+impl Translator {
+    pub(super) fn unary(&mut self, expr: &mut Expr) -> Translated {
+        let Expr::Unary(unary) = expr else {
+            unreachable!()
+        };
+        let (start, operand) = (unary.op.span(), self.expr(&mut unary.expr));
+        let (name, kind): (_, fn(_, _) -> _) = match unary.op {
+            UnOp::Neg(_) => ("Neg", ExprKind::Neg),
+            UnOp::Not(_) => ("Not", ExprKind::Not),
+            _ => return Translated::new(ExprKind::Deref(operand.tree), start),
+        };
+        if operand.known == Known::Number {
+            return Translated::new(kind(operand.tree, None), start).knowing(Known::Number);
+        }
+        let ((fact, slot), private) = (self.operator_slot(name, start), private(start));
+        rewrite(
+            &mut unary.expr,
+            start,
+            |it| quote_spanned!(start=> #private::operand(#slot, &#it)),
+        );
+        drop_hint(&mut unary.expr, start);
+        Translated::new(kind(operand.tree, Some(fact)), start)
+    }
+
+    pub(super) fn binary(&mut self, expr: &mut Expr) -> Translated {
+        let Expr::Binary(binary) = expr else {
+            unreachable!()
+        };
+        let Some((operator, assigns)) = operator(&binary.op) else {
+            let (left, right) = (
+                self.expr(&mut binary.left),
+                self.expr(&mut binary.right).tree,
+            );
+            let kind = match binary.op {
+                BinOp::And(_) => ExprKind::And(left.tree, right),
+                _ => ExprKind::Or(left.tree, right),
+            };
+            return Translated::new(kind, left.start).knowing(Known::Number);
+        };
+        let (left, right) = self.operands(binary, operator, assigns);
+        let is_primitive = left.known == Known::Number && right.known == Known::Number;
+        let fact = (!is_primitive).then(|| {
+            let (op, span) = (binary.op, binary.op.span());
+            let name = format!("{operator:?}{}", if assigns { "Assign" } else { "" });
+            let ((fact, slot), private) = (self.operator_slot(&name, span), private(span));
+            let (a, b) = (hidden("left", span), hidden("right", span));
+            tie_coerced(&mut binary.right, &b, span);
+            let (left, right) = (&binary.left, &binary.right);
+            let shadow = quote_spanned!(span=> ({
+                let (#a, #b) = #private::operands(#slot, &(#left));
+                *#private::place(#a) #op #right
+            }));
+            (fact, shadow)
+        });
+        let fact = fact.map(|(fact, shadow)| {
+            *expr = Expr::Verbatim(shadow);
+            fact
+        });
+        if assigns {
+            return Translated::new(
+                ExprKind::Update(operator, left.tree, right.tree, fact),
+                left.start,
+            );
+        }
+        let known = match is_primitive || operator.is_comparison() {
+            true => Known::Number,
+            false => Known::Nothing,
+        };
+        Translated::new(
+            ExprKind::Binary(operator, left.tree, right.tree, fact),
+            left.start,
+        )
+        .knowing(known)
+    }
+
+    /// A literal beside a number has that number's type, or as a shift amount any.
+    fn operands(
+        &mut self,
+        binary: &mut syn::ExprBinary,
+        operator: Operator,
+        assigns: bool,
+    ) -> (Translated, Translated) {
+        let beside = |other: &Translated, ty| (other.known == Known::Number).then_some(ty);
+        if is_untyped(&binary.left) && !operator.is_shift() {
+            let right = self.expr(&mut binary.right);
+            return (
+                self.literal(&mut binary.left, beside(&right, LiteralType::Sibling)),
+                right,
+            );
+        }
+        let left = self.place(&mut binary.left, assigns);
+        let ty = match operator.is_shift() {
+            true => LiteralType::Known(Scalar::I64),
+            false => LiteralType::Sibling,
+        };
+        let right = self.literal(&mut binary.right, beside(&left, ty));
+        (left, right)
+    }
+
+    pub(super) fn index(&mut self, expr: &mut Expr, mutable: bool) -> Translated {
+        let Expr::Index(indexing) = expr else {
+            unreachable!()
+        };
+        let span = indexing.bracket_token.span.open();
+        let base = self.place(&mut indexing.expr, mutable);
+        let index = self.expr(&mut indexing.index);
+        if let (Known::Sequence(element), Known::Number) = (base.known, &index.known) {
+            let kind = ExprKind::Index(base.tree, index.tree, Indexer::Primitive);
+            return Translated::new(kind, base.start).knowing(*element);
+        }
+        let (name, indexer): (_, fn(_) -> _) = match mutable {
+            true => ("IndexMut", Indexer::Mutable),
+            false => ("Index", Indexer::Shared),
+        };
+        let ((fact, slot), private) = (self.operator_slot(name, span), private(span));
+        let (a, b, element) = (
+            hidden("base", span),
+            hidden("index", span),
+            hidden("element", span),
+        );
+        tie_coerced(&mut indexing.index, &b, index.start);
+        let (whole, target) = (
+            std::mem::replace(&mut *indexing.expr, Expr::PLACEHOLDER),
+            peeled(&a, span),
+        );
+        *indexing.expr = Expr::Verbatim(quote_spanned!(base.start=> (*#private::place(#a))));
+        rewrite(expr, span, |it| {
+            quote_spanned!(span=> *{
+                let (#a, #b) = (#private::of(&(#whole)), #private::slot());
+                let #element = #private::keep(&#it);
+                #private::tie(#slot, #private::pair(#target, #b));
+                #element
+            })
+        });
+        // An overloaded index panics at its bracket.
+        let index = located(ExprKind::Block(Vec::new(), Some(index.tree)), span);
+        Translated::new(ExprKind::Index(base.tree, index, indexer(fact)), base.start)
+    }
+
+    pub(super) fn assign(&mut self, assign: &mut syn::ExprAssign) -> Translated {
+        let (start, source) = (assign.left.span(), self.expr(&mut assign.right).tree);
+        let mut assignments = Vec::new();
+        let Some(pattern) = self.assignee(&mut assign.left, &mut assignments) else {
+            let target = self.place(&mut assign.left, true).tree;
+            return Translated::new(ExprKind::Assign(target, source), start);
+        };
+        assignments.insert(0, Stmt::Let(pattern, source, None));
+        Translated::new(ExprKind::Block(assignments, None), start)
+    }
+
+    /// The pattern for the left side of a destructuring assignment, if `expr` is one.
+    fn assignee(&mut self, expr: &mut Expr, assignments: &mut Vec<Stmt>) -> Option<Pattern> {
+        let mut part = |this: &mut Self, expr: &mut Expr| match bare_expr(expr) {
+            Expr::Range(_) => None,
+            _ => Some(this.assignee(expr, assignments).unwrap_or_else(|| {
+                let (target, local) =
+                    (this.place(expr, true), this.scopes.temporary("part", false));
+                let source = located(ExprKind::Local(local), target.start);
+                let assign: tree::Expr =
+                    located(ExprKind::Assign(target.tree, source), target.start);
+                assignments.push(Stmt::Expr(assign));
+                Pattern::Bind(local, Binding::Value, Box::new(Pattern::Any))
+            })),
+        };
+        Some(match expr {
+            Expr::Infer(_) => Pattern::Any,
+            Expr::Tuple(syn::ExprTuple { elems, .. })
+            | Expr::Call(syn::ExprCall { args: elems, .. }) => {
+                let parts = elems.iter_mut().map(|it| part(self, it)).collect();
+                Pattern::Fields(String::new(), positional(parts))
+            }
+            Expr::Array(array) => {
+                let parts = Vec::from_iter(array.elems.iter_mut().map(|it| part(self, it)));
+                let mut sides = parts
+                    .split(Option::is_none)
+                    .map(|it| it.iter().flatten().cloned().collect());
+                let (before, after) = (sides.next()?, sides.next());
+                let rest = after.as_ref().map(|_| Box::new(Pattern::Any));
+                Pattern::Slice(before, rest, after.unwrap_or_default())
+            }
+            Expr::Struct(literal) => {
+                let fields = literal.fields.iter_mut().filter_map(|field| {
+                    field.colon_token.get_or_insert_default();
+                    Some((
+                        Member::Named(member_name(&field.member)),
+                        part(self, &mut field.expr)?,
+                    ))
+                });
+                Pattern::Fields(String::new(), fields.collect())
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,138 @@
+//! Slots, facts, and the ways in which the shadow ties a slot to an expression.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Expr;
+use typecl_codegen::tree::{ExprKind, FactId};
+
+use super::known::Known;
+use super::{Translated, Translator};
+use crate::syntax::{bare_expr, hidden, private};
+
+#[derive(Default)]
+pub struct Facts {
+    slots: Vec<Ident>,
+    makers: Vec<TokenStream>,
+}
+
+impl Facts {
+    /// `maker` is an expression of type `fn() -> Fact`.
+    pub fn add(&mut self, maker: TokenStream) -> FactId {
+        self.makers.push(maker);
+        self.makers.len() as FactId - 1
+    }
+
+    /// A slot, and the fact that the runtime's `reader` makes of it. Errors point at `span`.
+    pub fn slot(&mut self, reader: &str, extra: TokenStream, span: Span) -> (FactId, Ident) {
+        let slot = hidden(&format!("slot{}", self.slots.len()), span);
+        let (private, reader) = (private(span), Ident::new(reader, span));
+        let fact = self.add(quote_spanned!(span=> #private::#reader(#slot #extra)));
+        self.slots.push(slot.clone());
+        (fact, slot)
+    }
+
+    /// The statements that declare the slots, and the expression that lists the facts.
+    pub fn finish(&self) -> (TokenStream, TokenStream) {
+        let (private, gate) = (private(Span::call_site()), gate());
+        let Self { slots, makers } = self;
+        (
+            quote!(let #gate = 0; #(let #slots = #private::slot();)*),
+            quote!(::std::vec::Vec::from([#(#makers),*])),
+        )
+    }
+}
+
+/// An integer whose type stays open until inference is over. An operator's fact waits for it, so
+/// that the operators which are marked `#[device]` cannot steer inference.
+fn gate() -> Ident {
+    hidden("gate", Span::call_site())
+}
+
+/// Replaces an expression of the shadow.
+pub fn rewrite(expr: &mut Expr, span: Span, new: impl FnOnce(Expr) -> TokenStream) {
+    let new = new(std::mem::replace(expr, Expr::PLACEHOLDER));
+    *expr = Expr::Verbatim(quote_spanned!(span=> (#new)));
+}
+
+/// Ties `slot` to the type that `expr` has once it is coerced.
+pub fn tie_coerced(expr: &mut Expr, slot: &Ident, span: Span) {
+    if let Expr::Closure(_) = bare_expr(expr) {
+        return tie_by_label(expr, slot, span);
+    }
+    let private = private(span);
+    rewrite(
+        expr,
+        span,
+        |it| quote_spanned!(span=> if true { #it } else { #private::at(#slot) }),
+    );
+}
+
+/// The same where `expr` needs hints that an `if` drops: a closure's signature, or a cast's target.
+pub fn tie_by_label(expr: &mut Expr, slot: &Ident, span: Span) {
+    let label = syn::Lifetime::new("'__tied", Span::mixed_site());
+    let private = private(span);
+    rewrite(
+        expr,
+        span,
+        |it| quote_spanned!(span=> #label: { if false { break #label (#private::at(#slot)); } #it }),
+    );
+}
+
+/// rustc passes the type that is expected of `&a` or `-a` on to `a` as a hint, but a block
+/// enforces its hint. So an operand that has become a block gets none.
+pub fn drop_hint(expr: &mut Expr, span: Span) {
+    if let Expr::Verbatim(_) = bare_expr(expr) {
+        let private = private(span);
+        rewrite(
+            expr,
+            span,
+            |it| quote_spanned!(span=> *#private::keep(&#it)),
+        );
+    }
+}
+
+/// The slot of what the type in `slot` points to, through as many references as code ever has.
+pub fn peeled(slot: impl quote::ToTokens, span: Span) -> TokenStream {
+    quote_spanned!(span=> #slot.peel().peel().peel())
+}
+
+impl Translator {
+    pub(super) fn type_slot(&mut self, span: Span) -> (FactId, Ident) {
+        self.facts.slot("ty", TokenStream::new(), span)
+    }
+
+    /// A slot for the pair of an operator's operands.
+    pub(super) fn operator_slot(&mut self, operator: &str, span: Span) -> (FactId, Ident) {
+        let (private, operator, gate) = (private(span), Ident::new(operator, span), gate());
+        (self.facts).slot("operator", quote!(, #private::op::#operator, #gate), span)
+    }
+
+    /// The fact for the type of `expr`, which has been translated.
+    pub(super) fn witness_type(&mut self, expr: &mut Expr, span: Span) -> FactId {
+        let (fact, slot) = self.type_slot(span);
+        tie_coerced(expr, &slot, span);
+        fact
+    }
+
+    /// Translates an expression that rustc may coerce to a type which the tree does not show.
+    pub(super) fn coerced(&mut self, expr: &mut Expr) -> Translated {
+        let inner = self.expr(expr);
+        if inner.known == Known::Number || self.origin == super::Origin::Builtin {
+            return inner;
+        }
+        let fact = self.witness_type(expr, inner.start);
+        Translated::new(ExprKind::Convert(inner.tree, fact), inner.start)
+    }
+
+    /// An expression that the host evaluates when the kernel is first used.
+    pub(super) fn constant(&mut self, expr: &mut Expr, span: Span) -> Translated {
+        let (fact, slot) = self.facts.slot("constant", TokenStream::new(), span);
+        let private = private(span);
+        rewrite(
+            expr,
+            span,
+            |it| quote_spanned!(span=> #private::value(#slot, || #it)),
+        );
+        Translated::new(ExprKind::Constant(fact), span)
+    }
+}

@@ -1,0 +1,49 @@
+//! Which other traits a type derives.
+//!
+//! A derive is not shown the attribute that lists it, and no bound tells a derived impl from one
+//! that is written by hand. So we read the list from the source file. Where that fails, the type
+//! just has no device code for those traits, and using one is a compile error.
+
+use proc_macro2::{Span, TokenStream};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, DeriveInput, Token};
+
+use crate::syntax::last_name;
+
+pub fn derived(input: &DeriveInput) -> Vec<String> {
+    let attributes = attributes_around(Span::call_site()).unwrap_or_default();
+    let lists = attributes
+        .iter()
+        .chain(&input.attrs)
+        .filter(|it| it.path().is_ident("derive"));
+    let paths = lists
+        .flat_map(|it| it.parse_args_with(Punctuated::<syn::Path, Token![,]>::parse_terminated));
+    paths.flatten().map(|path| last_name(&path)).collect()
+}
+
+/// The attribute that holds `span`, and those on the lines right above it.
+fn attributes_around(span: Span) -> Option<Vec<Attribute>> {
+    let text = std::fs::read_to_string(span.local_file()?).ok()?;
+    let line = text
+        .split_inclusive('\n')
+        .take(span.start().line.checked_sub(1)?);
+    let line_start: usize = line.map(str::len).sum();
+    let column = text[line_start..]
+        .char_indices()
+        .nth(span.start().column)?
+        .0;
+    let (before, after) = text.split_at(line_start + column);
+    let mut start = before.rfind("#[")?;
+    let end = before.len() + after.find(']')? + 1;
+    let above = text[..start]
+        .trim_end_matches([' ', '\t'])
+        .split_inclusive('\n')
+        .rev();
+    let is_attribute = |line: &&str| line.trim().starts_with("#[") && line.trim().ends_with(']');
+    let above: usize = above.take_while(is_attribute).map(str::len).sum();
+    if above > 0 {
+        start = text[..start].trim_end_matches([' ', '\t']).len() - above;
+    }
+    let tokens: TokenStream = text[start..end].parse().ok()?;
+    syn::parse::Parser::parse2(Attribute::parse_outer, tokens).ok()
+}

@@ -1,0 +1,177 @@
+//! `#[builtin]`, with which the runtime says what `std`'s functions do on a device. The runtime's
+//! `library` module documents its forms.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::{Item, ItemFn, ItemImpl, ItemTrait, Token, TraitItem, Type, parse_quote};
+
+use super::implementation::methods;
+use super::{function, operator};
+use crate::body::Origin;
+use crate::bounds::operators_of;
+use crate::companion::Function;
+use crate::syntax::{Errors, companion_name, generated, last_name, private, substitute};
+
+pub fn expand(options: TokenStream, item: Item, errors: &mut Errors) -> TokenStream {
+    let expansion = match item {
+        Item::Fn(function) => Ok(free(&function, errors)),
+        Item::Trait(item) => numeric_trait(options, &item, errors),
+        Item::Impl(item) => match &item.trait_ {
+            Some((_, path, _)) if !operators_of(&last_name(path)).is_empty() => {
+                Ok(operator::expand(&item, Origin::Builtin, errors))
+            }
+            _ => method_set(&item, options.to_string() == "low", errors),
+        },
+        _ => Err(syn::Error::new(
+            Span::call_site(),
+            "expected a function, an impl or a trait",
+        )),
+    };
+    expansion.unwrap_or_else(syn::Error::into_compile_error)
+}
+
+/// The function exists for the shadows that call it.
+fn free(function: &ItemFn, errors: &mut Errors) -> TokenStream {
+    let ItemFn { vis, sig, .. } = function;
+    let (name, generated, private) = (&sig.ident, generated(), private(Span::call_site()));
+    let companion = function::companion(function, Origin::Builtin, errors);
+    quote! {
+        #generated #vis #sig { #private::any() }
+        #generated #vis struct #name {}
+        #generated impl #name { #companion }
+    }
+}
+
+/// A trait of companions. A `low` one ranks with the traits of users, and any other above them.
+fn method_set(item: &ItemImpl, is_low: bool, errors: &mut Errors) -> syn::Result<TokenStream> {
+    let name = item.trait_.as_ref().map(|it| &it.1);
+    let (ty, private, generated) = (&*item.self_ty, private(Span::call_site()), generated());
+    let mut companions = Vec::new();
+    for method in methods(item) {
+        let method: syn::ImplItemFn = syn::parse2(name_self(method.to_token_stream(), ty))?;
+        let function = Function {
+            signature: &method.sig,
+            origin: Origin::Builtin,
+            outer: Some(&item.generics),
+            self_type: Some(ty),
+        };
+        let (name, body) = (
+            companion_name(&method.sig.ident),
+            (Some(&method.block), TokenStream::new()),
+        );
+        companions.push(function.companion(quote!(fn #name), Some(quote!(&self,)), body, errors));
+    }
+    let (generics, arguments, clause) = item.generics.split_for_impl();
+    let target = if is_low {
+        quote!(#ty)
+    } else {
+        quote!(#private::Probe<'_, #ty>)
+    };
+    Ok(quote! {
+        #generated pub trait #name #generics #clause { #(#companions)* }
+        #generated impl #generics #name #arguments for #target #clause {}
+    })
+}
+
+fn name_self(tokens: TokenStream, ty: &Type) -> TokenStream {
+    substitute(tokens, &|tokens| match tokens {
+        [TokenTree::Ident(name), TokenTree::Punct(next), ..]
+            if name == "Self"
+                && next.as_char() == ':'
+                && next.spacing() == proc_macro2::Spacing::Joint =>
+        {
+            Some((1, quote!(<#ty>)))
+        }
+        [TokenTree::Ident(name), ..] if name == "Self" => Some((1, quote!(#ty))),
+        _ => None,
+    })
+}
+
+/// One row gives a public trait's method, its impl for each of the types, and its companion.
+fn numeric_trait(
+    types: TokenStream,
+    item: &ItemTrait,
+    errors: &mut Errors,
+) -> syn::Result<TokenStream> {
+    let types = Punctuated::<Ident, Token![,]>::parse_terminated.parse2(types)?;
+    let (name, mut declared) = (&item.ident, item.clone());
+    let mut rows = Vec::new();
+    let mut on_host = vec![TokenStream::new(); types.len()];
+    for inner in &mut declared.items {
+        let own = match inner {
+            TraitItem::Fn(method) => {
+                let host = method
+                    .attrs
+                    .extract_if(.., |it| it.path().is_ident("host"))
+                    .next();
+                let host = host.map(|it| it.parse_args::<TokenStream>()).transpose()?;
+                let (signature, block) = (method.sig.clone(), method.default.take());
+                rows.extend(block.map(|block| quote!(#signature #block)));
+                method.semi_token.get_or_insert_default();
+                let arguments = method.sig.inputs.iter_mut().map(|input| match input {
+                    syn::FnArg::Typed(typed) => {
+                        if let syn::Pat::Ident(name) = &mut *typed.pat {
+                            name.mutability = None;
+                        }
+                        typed.pat.to_token_stream()
+                    }
+                    syn::FnArg::Receiver(receiver) => {
+                        receiver.mutability = None;
+                        receiver.self_token.to_token_stream()
+                    }
+                });
+                let (arguments, signature) = (Vec::from_iter(arguments), &method.sig);
+                let method_name = &signature.ident;
+                let body = host.unwrap_or_else(|| quote!(Self::#method_name(#(#arguments),*)));
+                method
+                    .attrs
+                    .push(see_std(&types[0], method_name, !method.attrs.is_empty()));
+                quote!(#[inline] #[track_caller] #signature { #body })
+            }
+            TraitItem::Const(constant) => {
+                let (name, ty) = (&constant.ident, &constant.ty);
+                let value = constant
+                    .default
+                    .take()
+                    .map_or(quote!(Self::#name), |it| it.1.to_token_stream());
+                constant
+                    .attrs
+                    .push(see_std(&types[0], name, !constant.attrs.is_empty()));
+                quote!(const #name: #ty = #value;)
+            }
+            other => {
+                return Err(syn::Error::new_spanned(
+                    other,
+                    "expected a method or a constant",
+                ));
+            }
+        };
+        on_host
+            .iter_mut()
+            .for_each(|items| items.extend(own.clone()));
+    }
+    let set = format_ident!("{name}Methods");
+    let companions = method_set(
+        &parse_quote!(impl<T: #name> #set for T { #(#rows)* }),
+        false,
+        errors,
+    )?;
+    let types = types.iter();
+    Ok(quote! {
+        #declared
+        #(#[allow(clippy::all)] #[deny(unconditional_recursion)] impl #name for #types { #on_host })*
+        #companions
+    })
+}
+
+/// The docs of an item that has none of its own.
+fn see_std(ty: &Ident, name: &Ident, is_documented: bool) -> syn::Attribute {
+    let text = if is_documented {
+        String::new()
+    } else {
+        format!("As [`{ty}::{name}`].")
+    };
+    parse_quote!(#[doc = #text])
+}

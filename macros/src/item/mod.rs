@@ -1,0 +1,78 @@
+//! The items that the attributes go on.
+
+mod builtin;
+mod function;
+mod implementation;
+mod kernel;
+pub mod operator;
+mod traits;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::Item;
+
+use crate::cfg;
+use crate::syntax::{Errors, check_nesting, runtime};
+
+#[derive(Clone, Copy)]
+pub enum Attribute {
+    Kernel,
+    Device,
+    Builtin,
+}
+
+pub fn expand(attribute: Attribute, options: TokenStream, tokens: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let expansion = match check_nesting(&tokens).and_then(|()| syn::parse2(tokens.clone())) {
+        Ok(item) => expand_item(attribute, options, item, tokens, &mut errors),
+        Err(error) => {
+            errors.push(error);
+            tokens
+        }
+    };
+    let errors = errors.into_tokens();
+    quote!(#expansion #errors)
+}
+
+/// `original` is `item` as the user wrote it, which is what rustc gets where we change nothing.
+fn expand_item(
+    attribute: Attribute,
+    options: TokenStream,
+    item: Item,
+    original: TokenStream,
+    errors: &mut Errors,
+) -> TokenStream {
+    let runtime = runtime(Span::call_site());
+    let again = match attribute {
+        Attribute::Kernel => quote!(#[#runtime::kernel(#options)]),
+        Attribute::Device => quote!(#[#runtime::device(#options)]),
+        Attribute::Builtin => return builtin::expand(options, item, errors),
+    };
+    if let Some(copies) = cfg::split(&item, &again) {
+        return copies;
+    }
+    if let (Attribute::Device, false) = (attribute, options.is_empty()) {
+        errors.add(
+            &options,
+            "`#[device]` takes no options; those of the kernel apply",
+        );
+    }
+    let added = match (attribute, item) {
+        (Attribute::Kernel, Item::Fn(function)) => kernel::expand(options, &function, errors),
+        (Attribute::Device, Item::Fn(function)) => function::expand(&function, errors),
+        (Attribute::Device, Item::Impl(item)) => return implementation::expand(item, errors),
+        (Attribute::Device, Item::Trait(item)) => return traits::expand(item, errors),
+        (attribute, item) => {
+            let message = match (attribute, item) {
+                (Attribute::Kernel, _) => "`#[kernel]` goes on a free function",
+                (_, Item::Struct(_) | Item::Enum(_)) => {
+                    "mark a struct or an enum with `#[derive(DeviceType)]`"
+                }
+                _ => "`#[device]` goes on a function, an impl or a trait; constants need no mark",
+            };
+            errors.push(syn::Error::new(Span::call_site(), message));
+            TokenStream::new()
+        }
+    };
+    quote!(#original #added)
+}

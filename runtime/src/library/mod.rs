@@ -1,0 +1,52 @@
+//! What `std`'s methods, operators and functions do on a device.
+//!
+//! Each is written once, as generic Rust under `#[builtin]`. The compiler inlines these bodies and
+//! the host never runs them. A built-in panics at its caller's position, and overflows as its
+//! caller does. `#[builtin]` goes on:
+//!
+//! - `trait Name`, with a list of types. Each method becomes a method of the public trait, which
+//!   calls the type's own on the host (or what `#[host(…)]` gives), and device code for both.
+//! - `impl Name for Type`, for methods that `Type` already has. `Name` becomes a trait of
+//!   companions, which [`methods`] must export. `#[builtin(low)]` ranks them with users' traits.
+//!   A receiver's type may be written out, and `#[drained]` on `&mut self` says that the method
+//!   only iterates over it.
+//! - `impl Operator for Type`, for an operator, `Clone`, `From` or a comparison.
+//! - a free function, which other built-ins can call.
+//!
+//! A body can use these. Each has the type of its first argument, unless `as Type` or `as _`
+//! follows the call:
+//!
+//! - `intrinsic!(name(…))`, for an operation in the compiler's `lower::intrinsic`;
+//! - `opencl!(name(…))`, for a pure function of OpenCL C;
+//! - `overloaded!(<A as Clone<()>>::call(…) as A)`, for the device code of an operator;
+//! - `expect!(text, "format", …)`, which panics with a caller's string literal before the format.
+
+mod float;
+pub mod functions;
+mod integer;
+mod iterator;
+mod number;
+mod operators;
+mod option;
+mod slice;
+
+pub use float::Float;
+pub use integer::{Int, Signed, Unsigned};
+pub use iterator::{DeviceIterator, Iterable};
+pub use number::Number;
+
+/// Every shadow imports these.
+pub mod methods {
+    pub use super::float::FloatMethods as _;
+    pub use super::integer::{
+        IntMethods as _, IntOrdMethods as _, SignedMethods as _, UnsignedMethods as _,
+    };
+    pub use super::iterator::{IterableMethods as _, IteratorMethods as _};
+    pub use super::number::NumberMethods as _;
+    pub use super::operators::TraitMethods as _;
+    pub use super::option::OptionMethods as _;
+    pub use super::slice::SliceMethods as _;
+    pub use crate::array::ArrayMethods as _;
+    pub use crate::id::IdMethods as _;
+    pub use crate::witness::{Peel as _, SlotOf as _};
+}

@@ -1,0 +1,1 @@
+//! Functions of OpenCL that Rust lacks. They run on the host too.

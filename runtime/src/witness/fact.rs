@@ -1,0 +1,68 @@
+//! From slots to what the compiler needs to know.
+
+use std::sync::Arc;
+
+use typecl_codegen::lower::{self, Callee, Definition, Fact, Options};
+
+use super::{Slot, Twin, any};
+use crate::DeviceType;
+use crate::device_type::derived::Bits;
+use crate::launch::KernelHandle;
+use crate::sys::conjure;
+
+pub fn ty<T: DeviceType + ?Sized>(_: Slot<T>) -> fn() -> Fact {
+    || Fact::Type(T::describe())
+}
+
+pub fn value<T, F: Fn() -> T>(_: Slot<F>, _: F) -> T {
+    any()
+}
+
+pub fn constant<T: DeviceType, F: Fn() -> T + Copy>(_: Slot<F>) -> fn() -> Fact {
+    || {
+        let mut bits = Vec::new();
+        conjure::<F>()().flatten(&mut bits);
+        Fact::Constant(T::describe(), bits)
+    }
+}
+
+pub fn formatter<F: Fn(&mut Bits) -> Option<String>>(_: Slot<F>, _: F) {}
+
+pub fn format<F: Fn(&mut Bits) -> Option<String> + Copy>(_: Slot<F>) -> fn() -> Fact {
+    || {
+        let render: fn(&[u64]) -> String = |bits| {
+            let text = conjure::<F>()(&mut Bits(bits));
+            text.unwrap_or_else(|| "(a value with an invalid bit pattern)".into())
+        };
+        Fact::Format(Arc::new(render))
+    }
+}
+
+pub fn callee<D: Fn() -> Definition + Copy>(_: Slot<D>) -> fn() -> Fact {
+    || Fact::Callee(Some(callee_of(conjure::<D>())))
+}
+
+pub fn callee_of<D: Fn() -> Definition + Copy>(_: D) -> Callee {
+    Callee {
+        id: typeid::of::<D>(),
+        define: || conjure::<D>()(),
+    }
+}
+
+/// The kernel whose companion the first closure would call.
+#[inline]
+pub fn kernel<D, O>(_: impl Fn() -> Twin<(), D>, _: O) -> KernelHandle
+where
+    D: Fn() -> Definition + Copy,
+    O: Fn() -> Options + Copy,
+{
+    KernelHandle {
+        id: typeid::of::<D>(),
+        lower: || lower::lower(callee_of(conjure::<D>()), conjure::<O>()()),
+    }
+}
+
+/// The function whose companion the closure would call.
+pub fn callee_from<R, D: Fn() -> Definition + Copy>(_: impl Fn() -> Twin<R, D>) -> Callee {
+    callee_of(conjure::<D>())
+}

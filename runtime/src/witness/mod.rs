@@ -1,0 +1,72 @@
+//! What the shadow of a function is written with. See the macros' `body` module.
+//!
+//! Functions that return a value of a user's type are only ever type-checked.
+
+#![allow(missing_docs)]
+
+mod companion;
+mod fact;
+mod operator;
+
+use std::marker::PhantomData;
+
+pub use companion::*;
+pub use fact::*;
+pub use operator::*;
+
+use crate::library::Iterable;
+
+/// Stands for a type that rustc infers.
+pub struct Slot<T: ?Sized>(PhantomData<*mut T>);
+
+impl<T: ?Sized> Clone for Slot<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Slot<T> {}
+
+#[inline(always)]
+pub fn slot<T: ?Sized>() -> Slot<T> {
+    Slot(PhantomData)
+}
+
+pub fn of<T: ?Sized>(_: &T) -> Slot<T> {
+    slot()
+}
+
+pub fn tie<T: ?Sized>(_: Slot<T>, _: Slot<T>) {}
+
+pub fn same<T>(_: Slot<T>, value: T) -> T {
+    value
+}
+
+pub fn any<T>() -> T {
+    unreachable!("a shadow is never run")
+}
+
+pub fn at<T>(_: Slot<T>) -> T {
+    any()
+}
+
+pub fn place<'a, T: ?Sized>(_: Slot<T>) -> &'a mut T {
+    any()
+}
+
+/// The same type without an expected type.
+pub fn keep<'a, T: ?Sized>(_: &T) -> &'a mut T {
+    any()
+}
+
+pub fn iterable<I: Iterable>(iterable: I) -> I {
+    iterable
+}
+
+/// Shadows import these, which makes rustc refuse other macros of the same names.
+pub mod macros {
+    pub use std::{
+        assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, matches,
+        panic, print, println, todo, unimplemented, unreachable,
+    };
+}
