@@ -18,7 +18,7 @@ pub fn device() -> Device {
     static NAMED: Once = Once::new();
     let device = Device::best().unwrap();
     // The test harness captures `eprintln!`, but not the stream itself.
-    NAMED.call_once(|| writeln!(std::io::stderr(), "testing on {device}").unwrap());
+    NAMED.call_once(|| drop(writeln!(std::io::stderr(), "testing on {device}")));
     device
 }
 

@@ -1,3 +1,12 @@
 //! The runtime: devices, buffers, grids, launches and panics. These tests need only a driver.
 
+mod buffers;
+mod devices;
 mod dims;
+#[cfg(target_os = "linux")]
+mod driver_calls;
+mod kernels;
+mod launches;
+mod limits;
+mod panics;
+mod prints;

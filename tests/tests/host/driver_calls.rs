@@ -1,0 +1,205 @@
+//! Watches what typecl asks of the driver. This binary defines three OpenCL functions itself, so
+//! that the linker prefers them, and they pass each call on to the loader. A test that
+//! counts calls runs in a process of its own.
+
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Barrier, Mutex, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use typecl::ocl::ffi;
+use typecl::prelude::*;
+use typecl::{Error, Result};
+use typecl_tests::{Child, device};
+
+use crate::kernels::{add, depth, gather};
+
+type Pointer = *mut c_void;
+
+static BUILDS: AtomicUsize = AtomicUsize::new(0);
+/// Runs ahead of the next build, and gives its source.
+static BEFORE_BUILD: Mutex<Option<fn() -> &'static CStr>> = Mutex::new(None);
+
+thread_local! {
+    static READS: Cell<usize> = const { Cell::new(0) };
+    static BYTES_READ: Cell<usize> = const { Cell::new(0) };
+    /// Counts the freeing of each buffer that this thread creates.
+    static FREED: Cell<Option<&'static AtomicUsize>> = const { Cell::new(None) };
+}
+
+unsafe extern "C" {
+    fn dlsym(handle: isize, name: *const c_char) -> Pointer;
+}
+
+/// Defines an OpenCL function, in whose body `$next` is the loader's.
+macro_rules! intercept {
+    ($name:ident($($parameter:ident: $ty:ty),*) -> $result:ty, |$next:ident| $body:expr) => {
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($parameter: $ty),*) -> $result {
+            const RTLD_NEXT: isize = -1;
+            let name = concat!(stringify!($name), "\0").as_ptr().cast();
+            // SAFETY: the loader's function has this signature, and gets the caller's arguments.
+            unsafe {
+                let $next = std::mem::transmute::<Pointer, unsafe extern "C" fn($($ty),*) -> $result>(dlsym(RTLD_NEXT, name));
+                $body
+            }
+        }
+    };
+}
+
+intercept!(
+    clEnqueueReadBuffer(
+        queue: Pointer, buffer: Pointer, block: u32, start: usize, bytes: usize, out: Pointer,
+        waits: u32, list: Pointer, event: Pointer
+    ) -> i32,
+    |next| {
+        READS.set(READS.get() + 1);
+        BYTES_READ.set(BYTES_READ.get() + bytes);
+        next(queue, buffer, block, start, bytes, out, waits, list, event)
+    }
+);
+
+intercept!(
+    clCreateProgramWithSource(
+        context: Pointer, count: u32, sources: *const *const c_char, lengths: Pointer, code: Pointer
+    ) -> Pointer,
+    |next| {
+        BUILDS.fetch_add(1, SeqCst);
+        let hook = BEFORE_BUILD.lock().unwrap().take();
+        match hook {
+            Some(hook) => next(context, 1, &hook().as_ptr(), std::ptr::null_mut(), code),
+            None => next(context, count, sources, lengths, code),
+        }
+    }
+);
+
+intercept!(
+    clCreateBuffer(context: Pointer, flags: u64, bytes: usize, data: Pointer, code: Pointer) -> Pointer,
+    |next| {
+        let buffer = next(context, flags, bytes, data, code);
+        if let Some(freed) = FREED.get() {
+            let freed = std::ptr::from_ref(freed).cast_mut().cast();
+            ffi::clSetMemObjectDestructorCallback(buffer, Some(count_freed), freed);
+        }
+        buffer
+    }
+);
+
+extern "C" fn count_freed(_: Pointer, freed: Pointer) {
+    // SAFETY: `clCreateBuffer` passed a static counter.
+    unsafe { &*freed.cast::<AtomicUsize>() }.fetch_add(1, SeqCst);
+}
+
+fn alone(test: impl FnOnce() -> Result<()>) {
+    Child::new(|| test().unwrap()).run();
+}
+
+#[test]
+fn threads_that_race_to_a_kernel_build_it_once() {
+    let start = Barrier::new(6);
+    let launch = || {
+        let device = device();
+        let mut out = device.zeros(8).unwrap();
+        start.wait();
+        for _ in 0..3 {
+            add::launch(&device, 8, 1, &mut out).unwrap();
+        }
+        assert_eq!(out.to_vec().unwrap(), [3; 8]);
+    };
+    alone(|| {
+        thread::scope(|scope| (0..6).for_each(|_| drop(scope.spawn(launch))));
+        assert_eq!(BUILDS.load(SeqCst), 1);
+        Ok(())
+    });
+}
+
+#[test]
+fn launches_of_many_shapes_share_few_builds() {
+    alone(|| {
+        let device = device();
+        for len in (1..40).chain([1000, 4096, 100_003]) {
+            let mut out = device.zeros(len + 3)?;
+            add::launch(&device, Grid::new(len)?.with_offset(len % 4)?, 2, &mut out)?;
+            assert_eq!(out.to_vec()?.iter().sum::<u32>(), 2 * len);
+        }
+        assert!((1..=8).contains(&BUILDS.load(SeqCst)), "{BUILDS:?}");
+        Ok(())
+    });
+}
+
+#[test]
+fn a_build_holds_up_no_other_kernel_and_its_failure_is_an_error_with_the_log() {
+    fn run_another_kernel_and_spoil_the_build() -> &'static CStr {
+        let (done, wait) = mpsc::channel();
+        thread::spawn(move || {
+            let (device, mut data) = (device(), device().zeros(1).unwrap());
+            add::launch(&device, 1, 1, &mut data).unwrap();
+            done.send(data.to_vec())
+        });
+        assert_eq!(wait.recv_timeout(Duration::from_secs(120)), Ok(Ok(vec![1])));
+        c"#error spoilt"
+    }
+
+    alone(|| {
+        *BEFORE_BUILD.lock().unwrap() = Some(run_another_kernel_and_spoil_the_build);
+        let device = device();
+        let (zeros, mut out) = (device.zeros(1)?, device.zeros(1)?);
+        let error = gather::launch(&device, 1, &zeros, &zeros, &mut out).unwrap_err();
+        assert!(
+            matches!(&error, Error::Build { log, .. } if log.contains("spoilt")),
+            "{error}"
+        );
+        assert!(error.to_string().contains("bug in typecl"));
+        device.finish()
+    });
+}
+
+#[test]
+fn only_unproven_checks_cost_a_read_and_only_one() {
+    alone(|| {
+        let device = device();
+        let (zeros, mut a, mut b) = (device.zeros(4)?, device.zeros(4)?, device.zeros(4)?);
+        add::launch(&device, 4, 0, &mut a)?;
+        a.to_vec()?;
+        assert_eq!((READS.take(), BYTES_READ.take()), (1, 16));
+
+        for _ in 0..3 {
+            gather::launch(&device, 4, &zeros, &zeros, &mut a)?;
+            add::launch(&device, 4, 0, &mut a)?;
+        }
+        depth::launch(&device, 4, &a, &mut b)?;
+        assert_eq!(READS.get(), 0);
+        b.to_vec()?;
+        assert_eq!(READS.take(), 2);
+        assert!(BYTES_READ.take() < 8 * 1024);
+        a.to_vec()?;
+        assert_eq!(READS.take(), 1);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_built_kernel_keeps_no_buffer_alive() -> Result<()> {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    let device = device();
+    let zeros = device.zeros(4)?;
+    FREED.set(Some(&COUNT));
+    let (table, mut out) = (device.zeros(4)?, device.zeros(4)?);
+    FREED.set(None);
+    gather::launch(&device, 4, &zeros, &table, &mut out)?;
+    drop((table, out));
+    // A driver may free them on a thread of its own, a little later.
+    for _ in 0..1000 {
+        device.finish()?;
+        if COUNT.load(SeqCst) == 2 {
+            break;
+        }
+        thread::sleep(Duration::from_millis(10));
+    }
+    assert_eq!(COUNT.load(SeqCst), 2);
+    Ok(())
+}
