@@ -193,3 +193,27 @@ fn a_process_may_end_with_launches_queued() {
     // The driver's threads are then still compiling.
     child.env("POCL_KERNEL_CACHE", "0").run();
 }
+
+#[test]
+fn the_parts_of_a_long_grid_have_one_panic_between_them() -> Result<()> {
+    let device = device();
+    let mut out = device.zeros([1, 1, 1])?;
+    let grid = Grid::new([1, 1usize << 20, 1])?.with_group([1, 1, 1])?;
+    stamp::launch(&device, grid, &mut out)?;
+    assert!(matches!(out.to_vec(), Err(Error::Panic(_))));
+    device.finish()
+}
+
+#[test]
+fn ids_past_32_bits_are_exact() -> Result<()> {
+    #[kernel]
+    fn own_id(id: Id<1>, first: usize, out: &mut [usize]) {
+        out[id.x() - first] = id.x();
+    }
+
+    let (device, first) = (device(), u32::MAX as usize - 2);
+    let mut out = device.zeros(6)?;
+    own_id::launch(&device, Grid::new(6)?.with_offset(first)?, first, &mut out)?;
+    assert_eq!(out.to_vec()?, Vec::from_iter(first..first + 6));
+    Ok(())
+}

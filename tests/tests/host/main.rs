@@ -1,5 +1,6 @@
 //! The runtime: devices, buffers, grids, launches and panics. These tests need only a driver.
 
+mod allocations;
 mod buffers;
 mod devices;
 mod dims;
