@@ -191,11 +191,15 @@ pub fn bound_anonymous(ty: &mut syn::Type) -> bool {
     struct Anonymous(bool);
 
     impl VisitMut for Anonymous {
-        fn visit_type_impl_trait_mut(&mut self, ty: &mut syn::TypeImplTrait) {
+        fn visit_type_mut(&mut self, whole: &mut syn::Type) {
+            let syn::Type::ImplTrait(ty) = whole else {
+                return syn::visit_mut::visit_type_mut(self, whole);
+            };
             let role = Role::of([&ty.bounds]);
             self.0 &= role == Role::Data;
             let operators = operator_bounds(&ty.bounds, None);
             ty.bounds.extend(role.bound().into_iter().chain(operators));
+            *whole = parse_quote!((#ty));
         }
     }
     let mut anonymous = Anonymous(true);

@@ -5,7 +5,7 @@
 //! closure without data, which the runtime conjures and calls to get the definition.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{Block, FnArg, Generics, ReturnType, Signature, Type, parse_quote};
@@ -22,6 +22,8 @@ pub struct Function<'a> {
     pub outer: Option<&'a Generics>,
     /// What `Self` is called, where the companion's own `Self` is another type.
     pub self_type: Option<&'a Type>,
+    /// For a kernel, the fact of the type of each parameter after the id.
+    pub facts: &'a [TokenStream],
 }
 
 /// Whether a type mentions one of some type parameters.
@@ -33,7 +35,17 @@ impl Visit<'_> for Mentions<'_> {
     }
 }
 
-impl Function<'_> {
+impl<'a> Function<'a> {
+    pub fn new(signature: &'a Signature, origin: Origin) -> Self {
+        Self {
+            signature,
+            origin,
+            outer: None,
+            self_type: None,
+            facts: &[],
+        }
+    }
+
     /// The type of each parameter, and whether a fact can describe it.
     fn parameters(&self) -> Vec<(Type, bool)> {
         let generics = self.outer.into_iter().chain([&self.signature.generics]);
@@ -89,13 +101,23 @@ impl Function<'_> {
 
     /// The closure that makes the definition, for where [`Self::slots`] are in scope.
     fn definition(&self, block: Option<&Block>, errors: &mut Errors) -> TokenStream {
-        let described = self.parameters().into_iter().map(|it| it.1);
+        let private = private(Span::call_site());
+        let parameters = self.slots().into_iter().zip(self.parameters()).enumerate();
+        let slots = parameters.map(|(index, (slot, (_, is_data)))| {
+            let fact = match index.checked_sub(1).and_then(|it| self.facts.get(it)) {
+                Some(fact) => fact.clone(),
+                None => {
+                    let private = crate::syntax::private(slot.span());
+                    quote_spanned!(slot.span()=> #private::ty(#slot))
+                }
+            };
+            (slot, is_data.then_some(fact))
+        });
         let source = Source {
             signature: self.signature,
             origin: self.origin,
-            slots: self.slots().into_iter().zip(described).collect(),
+            slots: slots.collect(),
         };
-        let private = private(Span::call_site());
         // After an error the companion still exists, so that callers get no second one.
         let definition = block.and_then(|block| body::translate(source, block, errors));
         let definition = definition.unwrap_or_else(|| quote!(#private::any()));

@@ -16,12 +16,12 @@ pub fn runtime(span: Span) -> TokenStream {
 /// The module through which expansions reach all that users do not name.
 pub fn private(span: Span) -> TokenStream {
     let runtime = runtime(span);
-    quote_spanned!(span=> #runtime::__private)
+    quote_spanned!(span=> #runtime::internal)
 }
 
-/// A variable that the user's code cannot name, whose errors point at `span`.
+/// A variable of ours. It has the user's own `span`, or rustc would blame the whole item for its errors.
 pub fn hidden(name: &str, span: Span) -> Ident {
-    Ident::new(&format!("__{name}"), Span::mixed_site().located_at(span))
+    Ident::new(&format!("__{name}"), span)
 }
 
 /// Keeps an item out of the docs, and lints out of the item.

@@ -134,9 +134,9 @@ impl<T, const D: usize> Array<T, D> {
 
     #[inline]
     fn offset(&self, position: [usize; D]) -> Option<usize> {
-        let mut axes = self.shape().into_iter().zip(position).rev();
-        axes.try_fold(0, |offset, (extent, at)| {
-            (at < extent).then(|| offset * extent + at)
+        let shape = self.shape();
+        (0..D).rev().try_fold(0, |offset, axis| {
+            (position[axis] < shape[axis]).then(|| offset * shape[axis] + position[axis])
         })
     }
 
@@ -145,9 +145,16 @@ impl<T, const D: usize> Array<T, D> {
     fn checked_offset(&self, position: [usize; D]) -> usize {
         match self.offset(position) {
             Some(offset) => offset,
-            None => panic!("{}", out_of_shape(&self.shape(), &position)),
+            None => fail(self.shape(), position),
         }
     }
+}
+
+/// Takes copies, so that indexing can keep its coordinates in registers.
+#[cold]
+#[track_caller]
+fn fail<const D: usize>(shape: [usize; D], position: [usize; D]) -> ! {
+    panic!("{}", out_of_shape(&shape, &position))
 }
 
 impl<T, I: Coordinates<D>, const D: usize> Index<I> for Array<T, D> {
@@ -195,14 +202,25 @@ impl<T: DeviceType, const D: usize> DeviceType for Array<T, D> {
 pub trait Shared {
     /// What a launch passes for it.
     type Buffer;
+    /// What that holds.
+    type Element;
+    /// Those of an `Array`, or 0.
+    const DIMENSIONS: usize;
 }
 
 impl<T> Shared for [T] {
     type Buffer = Buffer<T>;
+    type Element = T;
+    const DIMENSIONS: usize = 0;
 }
 
 impl<T, const D: usize> Shared for Array<T, D> {
     type Buffer = Buffer<T, D>;
+    type Element = T;
+    const DIMENSIONS: usize = {
+        assert!(1 <= D && D <= 3, "an `Array` has 1, 2 or 3 dimensions");
+        D
+    };
 }
 
 // Without `I: Coordinates<D>`, which the original asks for, so a wrong index gets one error.

@@ -96,7 +96,7 @@ pub mod prelude {
 
 /// What generated code calls. It changes in any release.
 #[doc(hidden)]
-pub mod __private {
+pub mod internal {
     pub use typecl_codegen::lower::{Callee, Definition, Options};
     pub use typecl_codegen::types::{Kind, Type};
 
@@ -106,6 +106,5 @@ pub mod __private {
     pub use crate::dims::each_item;
     pub use crate::launch::{Argument, KernelHandle, launch, source};
     pub use crate::library::{DeviceIterator, Iterable, functions, methods};
-    pub use crate::sys::duplicate;
     pub use crate::witness::*;
 }

@@ -339,21 +339,27 @@ impl Translator {
         }
         let private = private(Span::call_site());
         let methods = self.methods.iter().map(|(name, generics)| {
-            let generics = generics.iter().flat_map(|it| &it.args).enumerate();
-            let generics = generics.map(|(index, argument)| match (format_ident!("G{index}"), argument) {
-                (name, syn::GenericArgument::Const(_)) => quote!(const #name: usize),
-                (name, _) => quote!(#name),
-            });
-            quote! {
-                fn #name<#(#generics),*>(&mut self, _: impl Sized) -> #private::Twin<B::Output, B::Define>
-                where B: #private::HasDeviceMethod { loop {} }
-            }
+            let generics = parameters_for(generics);
+            quote!(fn #name #generics(&mut self, _: impl Sized) -> #private::NoMethod<R, B> { loop {} })
         });
         quote! {
-            trait __Fallback<B: ?Sized> { #(#methods)* }
-            impl<B: ?Sized> __Fallback<B> for &B {}
+            trait __Fallback<B: ?Sized, R> { #(#methods)* }
+            impl<B: ?Sized, R> __Fallback<B, R> for &B {}
         }
     }
+}
+
+/// Generic parameters that accept `arguments`.
+fn parameters_for(arguments: &Option<syn::AngleBracketedGenericArguments>) -> TokenStream {
+    let arguments = arguments.iter().flat_map(|it| &it.args).enumerate();
+    let parameters =
+        arguments.map(
+            |(index, argument)| match (format_ident!("G{index}"), argument) {
+                (name, syn::GenericArgument::Const(_)) => quote!(const #name: usize),
+                (name, _) => quote!(#name),
+            },
+        );
+    quote!(<#(#parameters),*>)
 }
 
 fn tie_arguments(arguments: &mut Arguments, span: Span) -> Vec<Ident> {
@@ -394,11 +400,21 @@ fn free_companion(path: &syn::Path, function: &Ident, tuple: &TokenStream) -> To
         .segments
         .iter_mut()
         .for_each(|it| it.arguments = syn::PathArguments::None);
-    let (mut fallback, mut check) = (quote_spanned!(span=> Unmarked), None);
+    let (mut fallback, mut check) = (
+        quote_spanned!(span=> use #private::Unmarked as #callee;),
+        None,
+    );
+    if generics.is_some() {
+        let generics = parameters_for(&generics);
+        fallback = quote! {
+            struct #callee<R>(R);
+            impl<R> #callee<R> { fn __twin #generics(_: impl Sized) -> #private::NoFunction<R> { loop {} } }
+        };
+    }
     if name == "from_fn" && path.segments.iter().any(|it| it.ident == "array") {
-        fallback = quote_spanned!(span=> functions::from_fn);
+        fallback = quote_spanned!(span=> use #private::functions::from_fn as #callee;);
         check = Some(
-            quote_spanned!(span=> #callee::__is(#function, ::core::array::from_fn, #private::slot::<()>());),
+            quote_spanned!(span=> #callee::__is(#private::slot::<()>()).check(#private::both(#function, ::core::array::from_fn));),
         );
     } else if let Some((_, module, borrows)) = STD_FUNCTIONS.iter().find(|it| name == it.0) {
         let (module, original, ty) = (
@@ -410,15 +426,15 @@ fn free_companion(path: &syn::Path, function: &Ident, tuple: &TokenStream) -> To
             true => quote!(#private::place(#ty)),
             false => quote!(#private::at(#ty)),
         });
-        fallback = quote_spanned!(span=> functions::#name);
+        fallback = quote_spanned!(span=> use #private::functions::#name as #callee;);
         check = Some(quote_spanned! {span=>
             let (#original, #ty) = (::core::#module::#name, #private::slot());
-            #callee::__is(#function, #original, #ty);
+            #callee::__is(#ty).check(#private::both(#function, #original));
             #original(#(#arguments),*);
         });
     }
     quote_spanned!(span=> {
-        use #private::#fallback as #callee;
+        #fallback
         {
             use #import as #callee;
             #check

@@ -109,7 +109,7 @@ impl Translator {
             .splice(..0, std::mem::replace(&mut self.preludes, outer));
         let known = tail.as_ref().map_or(Known::Nothing, |it| it.known.clone());
         let kind = ExprKind::Block(stmts, tail.map(|it| it.tree));
-        Translated::new(kind, block.brace_token.span.open()).knowing(known)
+        Translated::new(kind, block.brace_token.span.join()).knowing(known)
     }
 
     /// A function inside device code is device code too.

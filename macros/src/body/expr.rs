@@ -55,7 +55,7 @@ impl Translator {
             }
             Expr::Tuple(tuple) => {
                 let fields = self.exprs(tuple.elems.iter_mut());
-                Translated::new(ExprKind::Tuple(fields), tuple.paren_token.span.open())
+                Translated::new(ExprKind::Tuple(fields), tuple.paren_token.span.join())
             }
             Expr::Array(_) | Expr::Repeat(_) => self.array(expr),
             Expr::Struct(_) => self.struct_expr(expr),
@@ -96,7 +96,7 @@ impl Translator {
     fn parenthesised(&mut self, paren: &mut syn::ExprParen, mutable: bool) -> Translated {
         let (inner, start) = (
             self.place(&mut paren.expr, mutable),
-            paren.paren_token.span.open(),
+            paren.paren_token.span.join(),
         );
         let tree = match *inner.tree.kind {
             ExprKind::MethodCall(..) | ExprKind::Block(..) => inner.tree,
@@ -154,13 +154,13 @@ impl Translator {
         let (element, start) = match expr {
             Expr::Repeat(repeat) => (
                 self.expr(&mut repeat.expr),
-                repeat.bracket_token.span.open(),
+                repeat.bracket_token.span.join(),
             ),
             Expr::Array(array) if !array.elems.is_empty() => {
                 let elements = Vec::from_iter(array.elems.iter_mut().map(|it| self.expr(it)));
                 let known = elements[0].known.clone().sequence();
                 let elements = elements.into_iter().map(|it| it.tree).collect();
-                let start = array.bracket_token.span.open();
+                let start = array.bracket_token.span.join();
                 return Translated::new(ExprKind::Array(elements), start).knowing(known);
             }
             _ => (

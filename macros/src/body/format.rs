@@ -145,7 +145,7 @@ impl Translator {
             let ty = peeled(quote_spanned!(at=> #private::of(&(#argument))), at);
             ties.push(quote!(let #slot = #ty;));
             takes.push(quote_spanned!(at=> let #value = #bits.take(#slot)?;));
-            passed.push(quote!(#name #value));
+            passed.push(quote_spanned!(at=> #name &*#value));
             sent.push(translated.tree);
         }
         let (fact, slot) = self.facts.slot("format", TokenStream::new(), span);

@@ -191,11 +191,11 @@ fn desugar(call: &Macro, name: &str, span: Span) -> syn::Result<(Expr, TokenStre
                 "assert_eq" => quote_spanned!(span=> ==),
                 _ => quote_spanned!(span=> !=),
             };
-            let (left, right) = (hidden("left", span), hidden("right", span));
+            let (left, right) = (hidden("first", span), hidden("second", span));
             let text = format!("assertion `left {op} right` failed");
             let sides = [&left, &right].map(|it| parse_quote_spanned!(span=> #it = #it));
             let message = Message::new(arguments, &text, &format!("{text}: "), span)?
-                .followed_by("\n  left: {__left:?}\n right: {__right:?}", sides.into());
+                .followed_by("\n  left: {__first:?}\n right: {__second:?}", sides.into());
             let expr = parse_quote_spanned!(span=> match (&(#a), &(#b)) {
                 (#left, #right) => if !(*#left #op *#right) { ::core::panic!(#message) },
             });

@@ -49,8 +49,8 @@ pub enum Origin {
 pub struct Source<'a> {
     pub signature: &'a Signature,
     pub origin: Origin,
-    /// The slot of each parameter, and whether its type is a `DeviceType`.
-    pub slots: Vec<(Ident, bool)>,
+    /// The slot of each parameter, and the fact of its type if it has one.
+    pub slots: Vec<(Ident, Option<TokenStream>)>,
 }
 
 struct Translator {
@@ -124,7 +124,7 @@ impl Translator {
         let label = self.scopes.enter_body();
         self.scopes.is_unsafe = signature.unsafety.is_some();
         let (mut parameters, mut shadow) = (Vec::new(), Vec::new());
-        for (input, (slot, is_described)) in signature.inputs.iter().zip(&source.slots) {
+        for (input, (slot, fact)) in signature.inputs.iter().zip(&source.slots) {
             let (mut pattern, ty) = match input {
                 FnArg::Typed(typed) => ((*typed.pat).clone(), &*typed.ty),
                 FnArg::Receiver(receiver) => {
@@ -139,7 +139,7 @@ impl Translator {
             };
             parameters.push(tree::Parameter {
                 pattern: self.irrefutable(&mut pattern, known),
-                ty: is_described.then(|| self.facts.add(quote!(#private::ty(#slot)))),
+                ty: fact.clone().map(|fact| self.facts.add(fact)),
                 is_writable: receiver_kind(ty) == Receiver::Mutable,
             });
             shadow.push(quote!(let #pattern = #private::at(#slot);));
@@ -157,7 +157,7 @@ impl Translator {
         let expr = self.block(&mut block).tree;
         let function = tree::Function {
             name: signature.ident.unraw().to_string(),
-            file: block.brace_token.span.open().file(),
+            file: block.brace_token.span.join().file(),
             receiver: receiver(signature),
             is_builtin: self.origin == Origin::Builtin,
             locals: self.scopes.take_locals(),

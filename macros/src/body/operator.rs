@@ -139,7 +139,7 @@ impl Translator {
         let Expr::Index(indexing) = expr else {
             unreachable!()
         };
-        let span = indexing.bracket_token.span.open();
+        let span = indexing.bracket_token.span.join();
         let base = self.place(&mut indexing.expr, mutable);
         let index = self.expr(&mut indexing.index);
         if let (Known::Sequence(element), Known::Number) = (base.known, &index.known) {

@@ -104,7 +104,11 @@ impl Translator {
     /// A slot for the pair of an operator's operands.
     pub(super) fn operator_slot(&mut self, operator: &str, span: Span) -> (FactId, Ident) {
         let (private, operator, gate) = (private(span), Ident::new(operator, span), gate());
-        (self.facts).slot("operator", quote!(, #private::op::#operator, #gate), span)
+        (self.facts).slot(
+            "operator",
+            quote_spanned!(span=> , #private::op::#operator, ::core::convert::identity(#gate)),
+            span,
+        )
     }
 
     /// The fact for the type of `expr`, which has been translated.

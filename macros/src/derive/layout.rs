@@ -29,6 +29,11 @@ fn representation(input: &DeriveInput) -> syn::Result<TokenStream> {
     Ok(integer)
 }
 
+fn field(ty: &syn::Type) -> TokenStream {
+    let private = private(ty.span());
+    quote_spanned!(ty.span()=> #private::field::<#ty>())
+}
+
 fn describe_fields(variant: &Variant) -> TokenStream {
     let private = private(Span::call_site());
     let fields = variant.fields.iter().map(|(member, ty)| {
@@ -36,7 +41,8 @@ fn describe_fields(variant: &Variant) -> TokenStream {
             Member::Named(name) => name.unraw().to_string(),
             Member::Unnamed(_) => String::new(),
         };
-        quote_spanned!(ty.span()=> (#name, #private::field_type::<#ty>()))
+        let field = field(ty);
+        quote!((#name, (#field.describe)()))
     });
     quote!(#private::Type::structure(#private::Kind::Plain, [#(#fields),*]))
 }
@@ -80,17 +86,17 @@ pub fn expand(input: &DeriveInput, variants: &[Variant]) -> syn::Result<TokenStr
 
     let flatten = variants.iter().enumerate().map(|(index, own)| {
         let (names, tag) = (own.names("field"), index as u64);
-        let parts = variants.iter().enumerate().map(|(other, variant)| match other == index {
-            true => {
-                let fields = own.fields.iter().zip(&names);
-                fields.map(|((_, ty), name)| quote_spanned!(ty.span()=> #private::flatten_field::<#ty>(#name, __bits);)).collect()
-            }
-            false => {
-                let types = variant.fields.iter().map(|it| it.1);
-                types.map(|ty| quote_spanned!(ty.span()=> #private::flatten_blank::<#ty>(__bits);)).collect::<TokenStream>()
+        let parts = variants.iter().enumerate().map(|(other, variant)| {
+            let fields = variant.fields.iter().map(|it| field(it.1));
+            match other == index {
+                true => quote!(#((#fields.flatten)(#names, __bits);)*),
+                false => quote!(#(#fields.flatten_blank(__bits);)*),
             }
         });
-        let (pattern, tag) = (own.with(&names), is_enum.then(|| quote!(__bits.push(#tag);)));
+        let (pattern, tag) = (
+            own.with(&names),
+            is_enum.then(|| quote!(__bits.push(#tag);)),
+        );
         quote!(#pattern => { #tag #(#parts)* })
     });
     let unflatten = (0u64..).zip(variants).map(|(tag, variant)| {
@@ -122,12 +128,13 @@ pub fn expand(input: &DeriveInput, variants: &[Variant]) -> syn::Result<TokenStr
     let whole = parse_quote!(for<'__any> Self: #runtime::DeviceType + ::core::marker::Send + ::core::marker::Sync + 'static);
     let element_clause = bounded(elements.chain([whole]).collect());
     let (generics, arguments, _) = input.generics.split_for_impl();
+    let fields = Vec::from_iter(types.iter().map(|ty| field(ty)));
     let (plain, tags) = (!is_enum, usize::from(is_enum));
     Ok(quote! {
         #generated
         impl #generics #runtime::DeviceType for #name #arguments #device_clause {
-            const PLAIN: bool = #plain #(&& #private::is_plain::<#types>())*;
-            const SCALARS: usize = #tags #(+ #private::scalars::<#types>())*;
+            const PLAIN: bool = #plain #(&& #fields.is_plain)*;
+            const SCALARS: usize = #tags #(+ #fields.scalars)*;
 
             fn describe() -> #private::Type { #describe }
 

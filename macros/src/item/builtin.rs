@@ -52,10 +52,9 @@ fn method_set(item: &ItemImpl, is_low: bool, errors: &mut Errors) -> syn::Result
     for method in methods(item) {
         let method: syn::ImplItemFn = syn::parse2(name_self(method.to_token_stream(), ty))?;
         let function = Function {
-            signature: &method.sig,
-            origin: Origin::Builtin,
             outer: Some(&item.generics),
             self_type: Some(ty),
+            ..Function::new(&method.sig, Origin::Builtin)
         };
         let (name, body) = (
             companion_name(&method.sig.ident),

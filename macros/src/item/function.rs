@@ -40,21 +40,16 @@ pub fn is_free(function: &ItemFn, errors: &mut Errors) -> bool {
 /// The items for the impl of the function's struct.
 pub fn companion(function: &ItemFn, origin: Origin, errors: &mut Errors) -> TokenStream {
     let (visibility, signature) = (&function.vis, &function.sig);
-    let described = Function {
-        signature,
-        origin,
-        outer: None,
-        self_type: None,
-    };
+    let described = Function::new(signature, origin);
     let body = (Some(&*function.block), TokenStream::new());
     let mut items = described.companion(quote!(#visibility fn __twin), None, body, errors);
     // A call by such a name checks that it reaches `std`'s function, or else a marked one.
     let (private, generated) = (private(Span::call_site()), generated());
     if origin == Origin::Builtin {
-        items.extend(quote!(#visibility fn __is<F: #private::IsFromStd<G>, G, T>(_: F, _: G, _: #private::Slot<T>) {}));
+        items.extend(quote!(#visibility fn __is<T>(_: #private::Slot<T>) -> #private::FromStd { #private::FromStd }));
     } else if STD_FUNCTIONS.iter().any(|it| signature.ident == it.0) {
         items.extend(
-            quote!(#generated #visibility fn __is<F, G>(_: F, _: G, _: #private::Slot<u8>) {}),
+            quote!(#generated #visibility fn __is(_: #private::Slot<u8>) -> #private::Marked { #private::Marked }),
         );
     }
     items

@@ -90,10 +90,8 @@ pub fn expand(mut item: ItemImpl, errors: &mut Errors) -> TokenStream {
 
 fn described<'a>(item: &'a ItemImpl, method: &'a ImplItemFn, origin: Origin) -> Function<'a> {
     Function {
-        signature: &method.sig,
-        origin,
         outer: Some(&item.generics),
-        self_type: None,
+        ..Function::new(&method.sig, origin)
     }
 }
 
@@ -145,7 +143,7 @@ pub fn unhidden(item: &ItemImpl, path: &syn::Path, function: &Function) -> Token
         turbofish(&function.signature.generics),
     );
     let (private, method) = (private(span), hidden("method", span));
-    let check = quote_spanned!(span=> Self::#mark.check(#method, Self::#name));
+    let check = quote_spanned!(span=> Self::#mark.check(#private::both(#method, Self::#name)));
     quote! {
         let _ = || unsafe {
             trait __Unmarked { const #mark: #private::NotMarked = #private::NotMarked; }

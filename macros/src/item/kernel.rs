@@ -9,7 +9,10 @@ use syn::{FnArg, GenericArgument, ItemFn, Pat, PatType, ReturnType, Type, parse_
 use super::function;
 use crate::body::Origin;
 use crate::bounds::{self, turbofish};
-use crate::syntax::{Errors, bare_type, hidden, last_name, last_segment, private, quiet, runtime};
+use crate::companion::Function;
+use crate::syntax::{
+    Errors, bare_type, hidden, is_primitive_name, last_name, last_segment, private, quiet, runtime,
+};
 
 pub fn expand(options: TokenStream, function: &ItemFn, errors: &mut Errors) -> TokenStream {
     if !function::is_free(function, errors) {
@@ -20,8 +23,8 @@ pub fn expand(options: TokenStream, function: &ItemFn, errors: &mut Errors) -> T
     let kernel = Kernel::parse(function, &mut refused);
     let is_refused = !refused.is_empty();
     errors.append(refused);
-    let companion = (!is_refused).then(|| function::companion(function, Origin::Kernel, errors));
-    let stubs = kernel.stubs(companion.is_some().then_some(options));
+    let companion = (!is_refused).then(|| kernel.companion(errors));
+    let stubs = kernel.stubs(errors.is_empty().then_some(options));
 
     let (visibility, name, quiet) = (&function.vis, &function.sig.ident, quiet());
     let summary = format!("Launches the kernel [`{name}()`].");
@@ -61,10 +64,10 @@ struct Kernel<'a> {
 struct Parameter<'a> {
     name: Ident,
     ty: &'a Type,
-    /// The type that `launch` takes, and how it passes that on, unless the parameter is refused.
-    launched: Option<(TokenStream, TokenStream)>,
+    /// The type that `launch` takes, unless the parameter is refused.
+    launched: Option<TokenStream>,
     /// The type that must be an `Element`.
-    element: Option<TokenStream>,
+    element: TokenStream,
 }
 
 fn generic_arguments(path: &syn::Path) -> Vec<&GenericArgument> {
@@ -96,63 +99,95 @@ fn dimensions(first: Option<&PatType>, function: &ItemFn) -> syn::Result<TokenSt
 }
 
 impl<'a> Parameter<'a> {
-    fn parse(index: usize, typed: &'a PatType, errors: &mut Errors) -> Self {
+    fn parse(index: usize, typed: &'a PatType, kernel: &Ident, errors: &mut Errors) -> Self {
         let name = match &*typed.pat {
-            Pat::Ident(it) if it.ident != "device" && it.ident != "grid" => it.ident.clone(),
+            Pat::Ident(it) if it.ident != "device" && it.ident != "grid" && it.ident != *kernel => {
+                it.ident.clone()
+            }
             _ => format_ident!("argument{index}"),
         };
-        let (ty, span) = (&*typed.ty, typed.ty.span());
-        let (runtime, private) = (runtime(span), private(span));
-        let mut parameter = Self {
-            name: name.clone(),
-            ty,
-            launched: None,
-            element: None,
+        let ty = &*typed.ty;
+        let (launched, element) = match Self::types(ty) {
+            Ok((launched, element)) => (Some(launched), element),
+            Err(message) => {
+                errors.add(ty, message);
+                (None, quote!(()))
+            }
         };
+        Self {
+            name,
+            ty,
+            launched,
+            element,
+        }
+    }
+
+    fn types(ty: &Type) -> Result<(TokenStream, TokenStream), &'static str> {
+        let (runtime, private) = (runtime(ty.span()), private(ty.span()));
         let reference = match bare_type(ty) {
             Type::Reference(reference) => reference,
             Type::ImplTrait(_) => {
-                errors.add(ty, "a launch cannot take `impl Trait`; name a type parameter, or put a closure's data in a struct");
-                return parameter;
+                return Err(
+                    "a launch cannot take `impl Trait`; name a type parameter, or put a closure's data in a struct",
+                );
             }
-            _ => {
-                let passed = quote_spanned!(span=> #private::Argument::value(&#name));
-                parameter.launched = Some((quote!(#ty), passed));
-                parameter.element = Some(quote!(#ty));
-                return parameter;
-            }
+            _ => return Ok((quote!(#ty), quote!(#ty))),
         };
-        let target = bare_type(&reference.elem);
-        let buffer = match target {
+        let is_alias =
+            |name: &str| !is_primitive_name(name) && !matches!(name, "Vec" | "str" | "String");
+        let (buffer, element) = match bare_type(&reference.elem) {
             Type::Slice(syn::TypeSlice { elem, .. }) => {
-                parameter.element = Some(quote!(#elem));
-                quote!(#runtime::Buffer<#elem>)
+                (quote!(#runtime::Buffer<#elem>), quote!(#elem))
             }
             Type::Path(path) if last_name(&path.path) == "Array" => {
                 let arguments = generic_arguments(&path.path);
-                parameter.element = arguments.first().map(|it| quote!(#it));
-                quote!(#runtime::Buffer<#(#arguments),*>)
+                let element = arguments.first();
+                (quote!(#runtime::Buffer<#(#arguments),*>), quote!(#element))
             }
-            Type::Path(path) if !matches!(&*last_name(&path.path), "Vec" | "str" | "String") => {
-                quote_spanned!(span=> <#target as #private::Shared>::Buffer)
+            Type::Path(path) if is_alias(&last_name(&path.path)) => {
+                let shared = quote_spanned!(ty.span()=> <#path as #private::Shared>);
+                (quote!(#shared::Buffer), quote!(#shared::Element))
             }
             _ => {
-                errors.add(ty, "a kernel takes a buffer as `&[T]` or `&Array<T, D>`, and anything else by value");
-                return parameter;
+                return Err(
+                    "a kernel takes a buffer as `&[T]` or `&Array<T, D>`, and anything else by value",
+                );
             }
         };
         let mutability = reference.mutability;
-        let access = Ident::new(
-            if mutability.is_some() {
-                "write"
-            } else {
-                "read"
-            },
-            span,
-        );
-        let passed = quote_spanned!(span=> #private::Argument::#access(#name));
-        parameter.launched = Some((quote!(&#mutability #buffer), passed));
-        parameter
+        Ok((quote!(&#mutability #buffer), element))
+    }
+
+    /// Every use of the parameter's type goes through this, so a wrong one gets one error.
+    fn token(&self) -> TokenStream {
+        let (private, element) = (private(self.ty.span()), &self.element);
+        quote_spanned!(self.ty.span()=> #private::parameter::<#element>())
+    }
+
+    /// The fact of its type.
+    fn fact(&self) -> TokenStream {
+        let token = self.token();
+        match bare_type(self.ty) {
+            Type::Reference(syn::TypeReference { elem, .. }) => {
+                quote!(#token.buffer_type::<#elem>())
+            }
+            _ => quote!(#token.value_type),
+        }
+    }
+
+    /// Its argument for the runtime's `launch`, and for the function itself.
+    fn arguments(&self) -> (TokenStream, TokenStream) {
+        let (token, name) = (self.token(), &self.name);
+        match bare_type(self.ty) {
+            Type::Reference(it) if it.mutability.is_some() => {
+                (quote!(#token.write(#name)), quote!(#name))
+            }
+            Type::Reference(_) => (quote!(#token.read(#name)), quote!(#name)),
+            _ => (
+                quote!((#token.value)(&#name)),
+                quote!((#token.duplicate)(&#name)),
+            ),
+        }
     }
 }
 
@@ -176,12 +211,39 @@ impl<'a> Kernel<'a> {
         }
         let parameters = inputs
             .enumerate()
-            .map(|(index, typed)| Parameter::parse(index, typed, errors));
+            .map(|(index, typed)| Parameter::parse(index, typed, &function.sig.ident, errors));
         Self {
             function,
             dimensions,
             parameters: parameters.collect(),
         }
+    }
+
+    /// The function's signature, with the bounds that a launch needs.
+    fn signature(&self) -> syn::Signature {
+        let (mut signature, runtime) = (self.function.sig.clone(), runtime(Span::call_site()));
+        if signature.generics.type_params().next().is_some() {
+            let elements = self.parameters.iter().map(|it| &it.element);
+            let bounds =
+                elements.map(|it| -> syn::WherePredicate { parse_quote!(#it: #runtime::Element) });
+            signature
+                .generics
+                .make_where_clause()
+                .predicates
+                .extend(bounds);
+        }
+        signature
+    }
+
+    fn companion(&self, errors: &mut Errors) -> TokenStream {
+        let facts = Vec::from_iter(self.parameters.iter().map(Parameter::fact));
+        let signature = self.signature();
+        let function = Function {
+            facts: &facts,
+            ..Function::new(&signature, Origin::Kernel)
+        };
+        let body = (Some(&*self.function.block), TokenStream::new());
+        function.companion(quote!(fn __twin), None, body, errors)
     }
 
     /// Without `options` the kernel is refused, and the stubs only keep callers from more errors.
@@ -190,21 +252,14 @@ impl<'a> Kernel<'a> {
         let (runtime, private) = (runtime(Span::call_site()), private(Span::call_site()));
         let (visibility, name, unsafety) =
             (&self.function.vis, &signature.ident, signature.unsafety);
-        let mut generics = bounds::for_device(&signature.generics);
-        if signature.generics.type_params().next().is_some() {
-            let elements = self.parameters.iter().filter_map(|it| it.element.as_ref());
-            let elements =
-                elements.map(|it| -> syn::WherePredicate { parse_quote!(#it: #runtime::Element) });
-            generics.make_where_clause().predicates.extend(elements);
-        }
+        let generics = bounds::for_device(&self.signature().generics);
         let (clause, turbofish) = (&generics.where_clause, turbofish(&generics));
         let names = Vec::from_iter(self.parameters.iter().map(|it| &it.name));
         let types = self.parameters.iter().map(|it| it.ty);
-        let launched = self.parameters.iter().map(|it| {
-            it.launched
-                .as_ref()
-                .map_or(quote!(impl Sized), |it| it.0.clone())
-        });
+        let launched = self
+            .parameters
+            .iter()
+            .map(|it| it.launched.clone().unwrap_or(quote!(impl Sized)));
         let (device, grid) = (
             Ident::new("device", Span::mixed_site()),
             Ident::new("grid", Span::mixed_site()),
@@ -218,17 +273,8 @@ impl<'a> Kernel<'a> {
             None => [(); 3].map(|()| quote!(#private::any())),
             Some(options) => {
                 let handle = quote!(#private::kernel(|| Self::__twin #turbofish(#private::any()), || #options));
-                let passed = self
-                    .parameters
-                    .iter()
-                    .filter_map(|it| Some(&it.launched.as_ref()?.1));
-                let copies =
-                    self.parameters
-                        .iter()
-                        .map(|Parameter { name, ty, .. }| match bare_type(ty) {
-                            Type::Reference(_) => quote!(#name),
-                            _ => quote_spanned!(ty.span()=> #private::duplicate(&#name)),
-                        });
+                let (passed, copies): (Vec<_>, Vec<_>) =
+                    self.parameters.iter().map(Parameter::arguments).unzip();
                 let id = hidden("id", Span::call_site());
                 [
                     quote!(#private::launch(#handle, #device, #grid, &mut [#(#passed),*])),

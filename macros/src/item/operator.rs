@@ -41,10 +41,8 @@ pub fn expand(item: &ItemImpl, origin: Origin, errors: &mut Errors) -> TokenStre
             None => (provided(method_name, other.as_ref()?)?, Origin::Builtin),
         };
         let function = Function {
-            signature: &method.sig,
-            origin: own_origin,
             outer: Some(&item.generics),
-            self_type: None,
+            ..Function::new(&method.sig, own_origin)
         };
         // Other operators are not offered as methods, so nothing can hide them.
         let is_method = matches!(
@@ -56,6 +54,7 @@ pub fn expand(item: &ItemImpl, origin: Origin, errors: &mut Errors) -> TokenStre
         let callee = function.callee(&method.block, check.unwrap_or_default(), errors);
         Some(quote! {
             #generated
+            #[diagnostic::do_not_recommend]
             impl #generics #private::Operator<#private::op::#operator, #other> for #ty #clause {
                 fn callee() -> ::core::option::Option<#private::Callee> {
                     ::core::option::Option::Some(#callee)
@@ -95,7 +94,11 @@ fn provided(method: &str, other: &TokenStream) -> Option<ImplItemFn> {
     let order = quote!(::core::cmp::Ordering);
     let pattern = match method {
         "ne" => {
-            return Some(parse_quote!(fn ne(&self, other: &#other) -> bool { !(*self == *other) }));
+            return Some(parse_quote! {
+                fn ne(&self, other: &#other) -> bool {
+                    !overloaded!(<Self as Eq<#other>>::call(self, other) as bool)
+                }
+            });
         }
         "lt" => quote!(#order::Less),
         "le" => quote!(#order::Less | #order::Equal),

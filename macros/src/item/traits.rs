@@ -7,7 +7,7 @@ use syn::{ItemTrait, TraitItem, parse_quote};
 use crate::body::Origin;
 use crate::bounds::{self, operator_bounds};
 use crate::companion::Function;
-use crate::syntax::{Errors, companion_name, generated, private};
+use crate::syntax::{Errors, companion_name, generated, private, type_name};
 
 /// The item that only a marked impl has. Without it an unmarked impl could override a method on
 /// the host alone. Its name is the advice in rustc's message.
@@ -23,11 +23,10 @@ pub fn expand(mut item: ItemTrait, errors: &mut Errors) -> TokenStream {
     for inner in &mut item.items {
         match inner {
             TraitItem::Fn(method) => {
+                let signature = with_sized_self(&method.sig);
                 let function = Function {
-                    signature: &method.sig,
-                    origin: Origin::Trait,
                     outer: Some(&item.generics),
-                    self_type: None,
+                    ..Function::new(&signature, Origin::Trait)
                 };
                 let (name, body) = (
                     companion_name(&method.sig.ident),
@@ -63,4 +62,27 @@ pub fn expand(mut item: ItemTrait, errors: &mut Errors) -> TokenStream {
     item.items
         .push(TraitItem::Verbatim(quote!(#mark; #(#companions)*)));
     item.into_token_stream()
+}
+
+/// A trait may declare a method that takes or returns an unsized `Self`, but a companion has a body.
+fn with_sized_self(signature: &syn::Signature) -> syn::Signature {
+    let inputs = signature.inputs.iter().map(|input| match input {
+        syn::FnArg::Receiver(receiver) => &*receiver.ty,
+        syn::FnArg::Typed(typed) => &*typed.ty,
+    });
+    let output = match &signature.output {
+        syn::ReturnType::Type(_, ty) => Some(&**ty),
+        syn::ReturnType::Default => None,
+    };
+    let mut sized = signature.clone();
+    if inputs
+        .chain(output)
+        .any(|ty| type_name(ty).is_some_and(|name| name == "Self"))
+    {
+        let clause = sized.generics.make_where_clause();
+        clause
+            .predicates
+            .push(parse_quote!(Self: ::core::marker::Sized));
+    }
+    sized
 }

@@ -8,7 +8,7 @@ use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToIncl
 
 use typecl_codegen::types::Type;
 
-use super::derived::{Bits, flatten_blank, laid_out};
+use super::derived::{Bits, field, laid_out};
 use super::{DeviceType, Element};
 
 #[diagnostic::do_not_recommend]
@@ -135,8 +135,8 @@ macro_rules! enums {
                 let held = [$(matches!(self, Self::$variant { .. })),*];
                 bits.push(held.iter().take_while(|&&is_held| !is_held).count() as u64);
                 $($(match self {
-                    Self::$variant(field) => field.flatten(bits),
-                    _ => flatten_blank::<$field>(bits),
+                    Self::$variant(held) => held.flatten(bits),
+                    _ => field::<$field>().flatten_blank(bits),
                 })?)*
             }
         }

@@ -1,5 +1,4 @@
-//! What `#[derive(DeviceType)]` builds on. Each function has one bound, so that a field of the
-//! wrong type gets one error.
+//! What `#[derive(DeviceType)]` builds on.
 
 #![allow(missing_docs)]
 
@@ -10,27 +9,31 @@ use typecl_codegen::types::Type;
 use super::{DeviceType, Element};
 use crate::witness::Slot;
 
-pub fn field_type<T: DeviceType>() -> Type {
-    T::describe()
+/// What a derive needs to know of a field's type.
+pub struct Field<T> {
+    pub is_plain: bool,
+    pub scalars: usize,
+    pub describe: fn() -> Type,
+    pub flatten: fn(&T, &mut Vec<u64>),
 }
 
-pub const fn is_plain<T: DeviceType>() -> bool {
-    T::PLAIN
+/// Every use of a field's type goes through this, so a wrong one gets one error.
+#[inline(always)]
+pub const fn field<T: DeviceType>() -> Field<T> {
+    Field {
+        is_plain: T::PLAIN,
+        scalars: T::SCALARS,
+        describe: T::describe,
+        flatten: T::flatten,
+    }
 }
 
-pub const fn scalars<T: DeviceType>() -> usize {
-    T::SCALARS
-}
-
-#[inline]
-pub fn flatten_field<T: DeviceType>(field: &T, bits: &mut Vec<u64>) {
-    field.flatten(bits);
-}
-
-/// Appends the zeros for a field of a variant that an enum does not hold.
-#[inline]
-pub fn flatten_blank<T: DeviceType>(bits: &mut Vec<u64>) {
-    bits.resize(bits.len() + T::SCALARS, 0);
+impl<T> Field<T> {
+    /// Appends the zeros for a field of a variant that an enum does not hold.
+    #[inline]
+    pub fn flatten_blank(self, bits: &mut Vec<u64>) {
+        bits.resize(bits.len() + self.scalars, 0);
+    }
 }
 
 /// The struct `ty`, which describes `T`, with rustc's layout if buffers hold its bytes as they are.
@@ -55,8 +58,8 @@ impl Bits<'_> {
         self.0 = self.0.get(T::SCALARS..).unwrap_or_default();
     }
 
-    pub fn take<T: Printable>(&mut self, _: Slot<T>) -> Option<T> {
-        self.read()
+    pub fn take<T: Printable + ?Sized>(&mut self, _: Slot<T>) -> Option<Box<T>> {
+        T::take(self)
     }
 }
 
@@ -65,10 +68,16 @@ impl Bits<'_> {
     label = "only values of a fixed size, without references, can be printed",
     note = "print the elements of a slice one by one, and copy what a reference points to"
 )]
-pub trait Printable: Element {}
+pub trait Printable {
+    fn take(bits: &mut Bits) -> Option<Box<Self>>;
+}
 
 #[diagnostic::do_not_recommend]
-impl<T: Element> Printable for T {}
+impl<T: Element> Printable for T {
+    fn take(bits: &mut Bits) -> Option<Box<T>> {
+        bits.read().map(Box::new)
+    }
+}
 
 pub trait ADeviceTypeCannotImplementDrop {}
 

@@ -32,13 +32,13 @@ impl<'a> Argument<'a> {
 
     /// For `&[T]` or `&Array<T, D>`.
     #[inline]
-    pub fn read<T: Element, const D: usize>(buffer: &'a Buffer<T, D>) -> Self {
+    pub fn read<T, const D: usize>(buffer: &'a Buffer<T, D>) -> Self {
         Self(Kind::Read(&buffer.storage, buffer.dims.as_slice()))
     }
 
     /// For `&mut [T]` or `&mut Array<T, D>`.
     #[inline]
-    pub fn write<T: Element, const D: usize>(buffer: &'a mut Buffer<T, D>) -> Self {
+    pub fn write<T, const D: usize>(buffer: &'a mut Buffer<T, D>) -> Self {
         Self(Kind::Write(&mut buffer.storage, buffer.dims.as_slice()))
     }
 

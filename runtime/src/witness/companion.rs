@@ -5,17 +5,24 @@ use std::ops::{Deref, DerefMut};
 
 use typecl_codegen::lower::Definition;
 
-use super::{Operator, Slot, any, op, slot};
+use super::{Operands, Operator, Slot, any, op, slot};
 use crate::DeviceType;
 
-/// What a companion returns: the function's result type, and a closure type that defines it.
-pub struct Twin<R, D>(PhantomData<(R, D)>);
+/// What a companion returns: the function's result type, and a closure type that defines it. A
+/// fallback sets one of the other parameters, which [`link`] then refuses.
+pub struct Twin<R, D, M: ?Sized = Marked, F = Marked>(PhantomData<(R, D, F, M)>);
+
+/// What the fallback for a method of `B` returns.
+pub type NoMethod<R, B> = Twin<R, fn() -> Definition, B>;
+
+/// What the fallback for a free function returns.
+pub type NoFunction<R> = Twin<R, fn() -> Definition, Marked, NotMarked>;
 
 pub fn twin<R, D: Fn() -> Definition + Copy>(_: D) -> Twin<R, D> {
     Twin(PhantomData)
 }
 
-pub fn link<R, D>(_: Slot<D>, _: Twin<R, D>) -> R {
+pub fn link<R, D, M: HasDeviceMethod + ?Sized, F: IsMarked>(_: Slot<D>, _: Twin<R, D, M, F>) -> R {
     any()
 }
 
@@ -87,28 +94,28 @@ impl<T: ?Sized> SlotOf for T {}
     message = "this method of `{Self}` cannot be used in a kernel",
     label = "has no device code",
     note = "if it is your own, add `#[device]` to its `impl`, and to its trait if it has one",
-    note = "if it is from `std`, use one of the methods that docs/language.md lists, or write it as a `#[device]` function"
+    note = "if it is from `std`, use one of the methods that docs/built-ins.md lists, or write it as a `#[device]` function"
 )]
-pub trait HasDeviceMethod {
-    type Output;
-    type Define;
-}
+pub trait HasDeviceMethod {}
+
+#[diagnostic::do_not_recommend]
+impl HasDeviceMethod for Marked {}
 
 #[diagnostic::on_unimplemented(
     message = "a kernel can call only functions that are marked `#[device]`",
     label = "this function is not marked",
     note = "add `#[device]` above its definition"
 )]
-pub trait IsMarked {
-    type Output;
-    type Define;
-}
+pub trait IsMarked {}
+
+#[diagnostic::do_not_recommend]
+impl IsMarked for Marked {}
 
 /// Stands in for the struct of a function that has none.
-pub struct Unmarked;
+pub struct Unmarked<R>(R);
 
-impl Unmarked {
-    pub fn __twin<A: IsMarked>(_: A) -> Twin<A::Output, A::Define> {
+impl<R> Unmarked<R> {
+    pub fn __twin(_: impl Sized) -> NoFunction<R> {
         any()
     }
 }
@@ -118,31 +125,38 @@ impl Unmarked {
     label = "this function is not marked",
     note = "add `#[device]` above its definition"
 )]
-pub trait IsFromStd<F> {}
+pub trait IsFromStd {}
 
 #[diagnostic::do_not_recommend]
-impl<F> IsFromStd<F> for F {}
+impl<F> IsFromStd for Operands<F, F> {}
 
 #[diagnostic::on_unimplemented(
     message = "an inherent method of the same name hides this one, and is not marked `#[device]`",
     label = "calls would reach the other method",
     note = "add `#[device]` to the inherent `impl`, or rename one of the two"
 )]
-pub trait IsUnhidden<F> {}
+pub trait IsUnhidden {}
 
 #[diagnostic::do_not_recommend]
-impl<F> IsUnhidden<F> for F {}
+impl<F> IsUnhidden for Operands<F, F> {}
 
 /// Says that a type has a marked inherent method of some name.
 pub struct Marked;
 
 impl Marked {
-    pub fn check<F, G>(self, _: F, _: G) {}
+    pub fn check(self, _: impl Sized) {}
 }
 
 /// Says that it has none, so the name must lead to the trait's method.
 pub struct NotMarked;
 
 impl NotMarked {
-    pub fn check<F: IsUnhidden<G>, G>(self, _: F, _: G) {}
+    pub fn check(self, _: impl IsUnhidden) {}
+}
+
+/// Says that a name like one of `std`'s has no companion of its own, so it must be `std`'s.
+pub struct FromStd;
+
+impl FromStd {
+    pub fn check(self, _: impl IsFromStd) {}
 }

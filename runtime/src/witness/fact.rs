@@ -10,6 +10,7 @@ use crate::device_type::derived::Bits;
 use crate::launch::KernelHandle;
 use crate::sys::conjure;
 
+#[inline(always)]
 pub fn ty<T: DeviceType + ?Sized>(_: Slot<T>) -> fn() -> Fact {
     || Fact::Type(T::describe())
 }

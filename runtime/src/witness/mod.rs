@@ -7,12 +7,14 @@
 mod companion;
 mod fact;
 mod operator;
+mod parameter;
 
 use std::marker::PhantomData;
 
 pub use companion::*;
 pub use fact::*;
 pub use operator::*;
+pub use parameter::*;
 
 use crate::library::Iterable;
 

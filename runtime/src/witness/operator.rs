@@ -22,7 +22,8 @@ pub mod op {
 #[diagnostic::on_unimplemented(
     message = "this operation on `{Self}` has no device code",
     label = "cannot be used in a kernel",
-    note = "add `#[device]` to the `impl` of its trait, or derive the trait in the same attribute as `DeviceType`"
+    note = "add `#[device]` to the `impl` of its trait, or derive the trait in the same attribute as `DeviceType`",
+    note = "a derived impl needs the same of each field's type"
 )]
 pub trait Operator<O, R: ?Sized> {
     /// Nothing for an operation that the compiler has built in.
@@ -32,6 +33,10 @@ pub trait Operator<O, R: ?Sized> {
 pub type Operands<L, R> = Slot<(Slot<L>, Slot<R>)>;
 
 pub fn pair<L: ?Sized, R: ?Sized>(_: Slot<L>, _: Slot<R>) -> Operands<L, R> {
+    slot()
+}
+
+pub fn both<L, R>(_: L, _: R) -> Operands<L, R> {
     slot()
 }
 

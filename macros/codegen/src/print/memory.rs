@@ -40,7 +40,7 @@ impl Printer<'_> {
                     type_name(element),
                     len.max(1)
                 ));
-                "__private"
+                "internal"
             }
             Space::Constant { ref bits } if bits.len() * element.bytes() > self.constant_room => {
                 let bytes = bits.iter().flat_map(|&bits| native_bytes(bits, element));
