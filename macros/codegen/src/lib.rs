@@ -19,9 +19,9 @@ pub mod layout;
 #[cfg(feature = "compiler")]
 pub mod lower;
 #[cfg(feature = "compiler")]
-mod passes;
+pub mod passes;
 #[cfg(feature = "compiler")]
-mod print;
+pub mod print;
 #[cfg(feature = "compiler")]
 pub mod types;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::shape::Fusion;
-use crate::ir::Kernel;
+use crate::ir::{Kernel, Space, walk};
 use crate::passes;
 use crate::passes::ranges::Doubts;
 
@@ -18,6 +18,8 @@ pub struct Case {
     pub kernel: Kernel,
     pub can_fault: bool,
     pub fusion: Fusion,
+    /// Whether no index into a buffer has 64 bits.
+    pub has_short_indices: bool,
     doubts: Doubts,
     is_narrow: bool,
 }
@@ -74,7 +76,16 @@ impl Cases {
 
 impl Case {
     fn of(kernel: Kernel, doubts: Doubts, is_narrow: bool) -> Self {
+        let mut has_short_indices = is_narrow;
+        walk(&kernel.body, &mut |stmt| {
+            if let Some((memory, index)) = stmt.kind.access()
+                && matches!(kernel.memories[memory].space, Space::Global { .. })
+            {
+                has_short_indices &= kernel.exprs.ty(index).bits() < 64;
+            }
+        });
         Self {
+            has_short_indices,
             can_fault: !doubts.checks.is_empty(),
             fusion: Fusion::of(&kernel),
             kernel,

@@ -19,6 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cases::{Case, Cases};
 pub use plan::{Launch, Plan};
+use shape::Fusion;
 pub use target::{Target, Unsupported};
 pub use variant::{Parameter, ScalarParameter, Variant, VariantKey};
 
@@ -190,16 +191,17 @@ impl Program {
         let case = cases.get(index);
         let ends_below =
             |limit: usize| (0..3).all(|axis| offset[axis] + extents[axis] < limit - PADDING);
-        let fuses = !target.is_cpu
-            && is_large
+        let Fusion { axis, lanes } = case.fusion.on(target);
+        let fuses = is_large
             && group.is_none()
-            && extents[case.fusion.axis] >= 4 * case.fusion.lanes
+            && extents[axis] >= 4 * lanes
             && ends_below(usize::MAX);
         let placement = Placement {
-            lanes: if fuses { case.fusion.lanes } else { 1 },
-            axis: if fuses { case.fusion.axis } else { 0 },
+            lanes: if fuses { lanes } else { 1 },
+            axis: if fuses { axis } else { 0 },
+            packs_words: !target.is_cpu,
             has_offset: offset != [0; 3],
-            has_short_ids: narrows && ends_below(u32::MAX as usize),
+            has_short_ids: case.has_short_indices && ends_below(u32::MAX as usize),
         };
         let items = placement.items(offset, extents);
         Plan {

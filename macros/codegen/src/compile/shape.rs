@@ -18,7 +18,7 @@ pub struct Fusion {
 }
 
 impl Fusion {
-    /// Short work items cost a GPU more to start than to run, and keep too few bytes in flight.
+    /// Short work items cost more to start than to run, and keep too few bytes in flight.
     pub fn of(kernel: &Kernel) -> Self {
         let mut is_short = true;
         walk(&kernel.body, &mut |stmt| {
@@ -42,6 +42,13 @@ impl Fusion {
             axis,
             lanes: lanes.min(1 << affordable.ilog2()),
         }
+    }
+
+    /// A CPU's vectors hold two of the widest accesses.
+    pub fn on(self, target: &Target) -> Self {
+        let doubles = target.is_cpu && self.axis == 0 && self.lanes > 1;
+        let lanes = self.lanes << u32::from(doubles);
+        Self { lanes, ..self }
     }
 }
 

@@ -43,8 +43,17 @@ fn cast(exprs: &mut Exprs, operand: ExprId, ty: Scalar) -> Option<ExprId> {
         };
         return Some(exprs.constant(ty, bits));
     }
-    let Expr::Unary(UnaryOp::Cast, inner) = exprs[operand] else {
-        return None;
+    let inner = match exprs[operand] {
+        Expr::Constant(bits) => return Some(exprs.constant(ty, float_cast(from, bits, ty))),
+        // This keeps the stride of an index in sight.
+        Expr::Binary(op @ (BinaryOp::Add | BinaryOp::Mul), left, right)
+            if (from, ty) == (Scalar::U64, Scalar::U32) && exprs.bits(right).is_some() =>
+        {
+            let [left, right] = [left, right].map(|it| exprs.cast(it, ty));
+            return Some(exprs.binary(op, left, right));
+        }
+        Expr::Unary(UnaryOp::Cast, inner) => inner,
+        _ => return None,
     };
     let first = exprs.ty(inner);
     if first.is_float() || from.is_float() {
@@ -54,6 +63,19 @@ fn cast(exprs: &mut Exprs, operand: ExprId, ty: Scalar) -> Option<ExprId> {
         from.min_value() <= first.min_value() && first.max_value() <= from.max_value();
     let keeps_low_bits = ty.is_integer() && ty.bits() <= from.bits();
     (keeps_value || keeps_low_bits).then(|| exprs.cast(inner, ty))
+}
+
+/// The bits of the float with `bits`, cast to `ty`.
+fn float_cast(from: Scalar, bits: u64, ty: Scalar) -> u64 {
+    let value = match from {
+        Scalar::F32 => f32::from_bits(bits as u32).into(),
+        _ => f64::from_bits(bits),
+    };
+    match ty {
+        Scalar::F32 => (value as f32).to_bits().into(),
+        Scalar::F64 => value.to_bits(),
+        _ => ty.wrap((value as i128).clamp(ty.min_value(), ty.max_value())),
+    }
 }
 
 fn unary(exprs: &mut Exprs, op: UnaryOp, operand: ExprId, ty: Scalar) -> Option<ExprId> {

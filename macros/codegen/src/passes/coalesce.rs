@@ -35,9 +35,9 @@ pub fn accessed_type(kernel: &Kernel, kind: &StmtKind) -> Option<Scalar> {
 }
 
 /// `block` is straight. [`super::forward`] must run next, to remove the variables that this adds.
-pub fn coalesce(kernel: &mut Kernel, block: Block) -> Block {
+pub fn coalesce(kernel: &mut Kernel, block: Block, packs_words: bool) -> Block {
     let mut stmts: Vec<Block> = block.iter().map(|stmt| vec![stmt.clone()]).collect();
-    for family in families(kernel, &block) {
+    for family in families(kernel, &block, packs_words) {
         family.rewrite(kernel, &block, &mut stmts);
     }
     stmts.into_iter().flatten().collect()
@@ -49,6 +49,7 @@ struct Family {
     /// The longest run that is aligned if its offset is a multiple of that length.
     longest: i64,
     element_bytes: usize,
+    packs_words: bool,
     /// The index for an offset of 0.
     base: ExprId,
     /// Each access's place in the block, and its offset.
@@ -56,7 +57,7 @@ struct Family {
     position: Position,
 }
 
-fn families(kernel: &mut Kernel, block: &[Stmt]) -> Vec<Family> {
+fn families(kernel: &mut Kernel, block: &[Stmt], packs_words: bool) -> Vec<Family> {
     let mut families = BTreeMap::new();
     for (place, stmt) in block.iter().enumerate() {
         let Some(((memory, index), ty)) = stmt.kind.access().zip(accessed_type(kernel, &stmt.kind))
@@ -79,7 +80,7 @@ fn families(kernel: &mut Kernel, block: &[Stmt]) -> Vec<Family> {
                     memory,
                     ty,
                     longest: 1 << factors.trailing_zeros(),
-                    element_bytes,
+                    element_bytes, packs_words,
                     base: kernel.exprs.binary(BinaryOp::Sub, index, offset),
                     accesses: Vec::new(),
                     position: stmt.position,
@@ -173,13 +174,13 @@ impl Family {
             && touches(start + len - edge)
     }
 
-    /// The type in which a run travels. A GPU moves vectors of bytes four at a time at most.
+    /// The type in which a run travels.
     fn carrier(&self, len: i64) -> Scalar {
         let (bytes, run_bytes) = (self.ty.bytes(), self.ty.bytes() * len as usize);
         // Only bytes and vectors may alias other types in C.
         let packs = bytes == 1 && run_bytes >= 4 || bytes == 2 && run_bytes >= 8;
         match self.ty {
-            _ if packs && cfg!(target_endian = "little") => Scalar::U32,
+            _ if packs && self.packs_words && cfg!(target_endian = "little") => Scalar::U32,
             Scalar::Bool => Scalar::U8,
             ty => ty,
         }

@@ -24,6 +24,8 @@ pub struct Placement {
     pub lanes: usize,
     /// The axis on which they are neighbours.
     pub axis: usize,
+    /// Whether runs of small integers travel as `u32`s. A GPU moves vectors of bytes four at a time.
+    pub packs_words: bool,
     /// Whether the offset may be other than 0.
     pub has_offset: bool,
     /// Whether all ids fit a `u32`, those of the padding too.
@@ -35,6 +37,7 @@ impl Placement {
     pub const GENERAL: Self = Self {
         lanes: 1,
         axis: 0,
+        packs_words: false,
         has_offset: true,
         has_short_ids: false,
     };
@@ -68,6 +71,7 @@ pub fn place(kernel: &mut Kernel, placement: Placement) {
     let mut grid = Grid {
         body: std::mem::take(&mut kernel.body),
         ids: Vec::new(),
+        packs_words: placement.packs_words,
         kernel,
     };
     let (mut inside, mut items) = (grid.kernel.exprs.bool(true), Vec::new());
@@ -102,6 +106,7 @@ struct Grid<'a> {
     body: Block,
     /// The user's id on each axis.
     ids: Vec<ExprId>,
+    packs_words: bool,
 }
 
 impl Grid<'_> {
@@ -160,7 +165,7 @@ impl Grid<'_> {
         self.kernel.body = copies;
         forward(self.kernel, false);
         match std::mem::take(&mut self.kernel.body) {
-            copies if is_straight(&copies) => coalesce(self.kernel, copies),
+            copies if is_straight(&copies) => coalesce(self.kernel, copies, self.packs_words),
             copies => copies,
         }
     }

@@ -3,12 +3,14 @@
 //! A jump to where control would go anyway does nothing. What follows `if c { ...; jump }` runs
 //! only when `c` is false, so it can be the `else` arm, which makes that jump the last thing to run.
 
+use super::jumps::ends_in_jump;
 use crate::ir::{Block, Handle, Kernel, Label, Stmt, StmtKind, walk_mut};
 
 /// Nesting hurts the time of other passes, so a long run of exits keeps its jumps.
 const DEEPEST: usize = 16;
 
 pub fn structure(kernel: &mut Kernel) {
+    shorten_jumps(&mut kernel.body);
     walk_mut(&mut kernel.body, &mut |stmt| match &mut stmt.kind {
         StmtKind::Scope { label, body } => drop_jumps(body, &mut vec![Jump::Break(*label)], 0),
         StmtKind::Loop { label, body } | StmtKind::For { label, body, .. } => {
@@ -16,6 +18,30 @@ pub fn structure(kernel: &mut Kernel) {
         }
         _ => {}
     });
+}
+
+/// Leaving a scope that a jump follows is that jump.
+fn shorten_jumps(block: &mut Block) {
+    if ends_in_jump(block)
+        && let [
+            ..,
+            Stmt {
+                kind: StmtKind::Scope { label, body },
+                ..
+            },
+            jump,
+        ] = &mut block[..]
+    {
+        walk_mut(body, &mut |stmt| {
+            if is_one_of(stmt, &[Jump::Break(*label)]) {
+                stmt.kind = jump.kind.clone();
+            }
+        });
+    }
+    block
+        .iter_mut()
+        .flat_map(|stmt| stmt.kind.blocks_mut())
+        .for_each(shorten_jumps);
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,0 +1,47 @@
+//! Times typecl beside its peers. `docs/performance.md` gives the method.
+
+mod measure;
+mod plain;
+mod report;
+
+use std::process::ExitCode;
+
+use report::Report;
+use typecl::Device;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Suite = fn(&Device, &mut Report) -> Result;
+
+const SUITES: &[(&str, Suite)] = &[("plain", plain::run)];
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> Result {
+    let mut arguments = std::env::args_os()
+        .skip(1)
+        .map(|it| it.to_string_lossy().into_owned());
+    let (wanted, filter) = (arguments.next(), arguments.next());
+    let Some((name, suite)) = SUITES
+        .iter()
+        .find(|(name, _)| Some(*name) == wanted.as_deref())
+    else {
+        let names: Vec<_> = SUITES.iter().map(|(name, _)| *name).collect();
+        let names = names.join(", ");
+        return Err(
+            format!("name a suite ({names}), and then perhaps one of its benchmarks").into(),
+        );
+    };
+    let device = Device::best()?;
+    println!("suite {name} on {device}");
+    let mut report = Report::new(filter);
+    suite(&device, &mut report)?;
+    report.save(name)
+}
