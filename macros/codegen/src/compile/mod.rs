@@ -23,7 +23,7 @@ use shape::Fusion;
 pub use target::{Target, Unsupported};
 pub use variant::{Parameter, ScalarParameter, Variant, VariantKey};
 
-use crate::ir::{Expr, Handle, Kernel};
+use crate::ir::Kernel;
 use crate::passes::ranges::{Bits, Doubts, Known, Ranges};
 use crate::passes::{self, Placement};
 use crate::print;
@@ -41,8 +41,6 @@ const PADDING: usize = 1 << 20;
 pub struct Program {
     general: Arc<Case>,
     ranges: Ranges,
-    /// The inputs that a plan depends on.
-    telling_inputs: Vec<usize>,
     state: Mutex<State>,
 }
 
@@ -65,17 +63,10 @@ impl Program {
     pub fn new(mut kernel: Kernel) -> Self {
         passes::clean(&mut kernel);
         let ranges = Ranges::new(&kernel);
-        let telling_inputs =
-            (0..kernel.exprs.len()).filter_map(|index| match kernel.exprs[Handle::at(index)] {
-                Expr::Input(input) if !kernel.inputs[input].ty.is_float() => Some(input.index()),
-                _ => None,
-            });
-        let telling_inputs = telling_inputs.collect();
         let (cases, recent) = (Cases::new(kernel, ranges.all_doubts()), Vec::new());
         Self {
             general: cases.get(0).clone(),
             ranges,
-            telling_inputs,
             state: Mutex::new(State { cases, recent }),
         }
     }
@@ -98,7 +89,8 @@ impl Program {
     /// Chooses how to run a launch whose grid is not empty.
     pub fn plan(&self, target: &Target, launch: &Launch<'_>) -> Plan {
         let inputs = || {
-            self.telling_inputs
+            self.ranges
+                .telling_inputs
                 .iter()
                 .map(|&input| launch.inputs[input])
         };
@@ -192,10 +184,8 @@ impl Program {
         let ends_below =
             |limit: usize| (0..3).all(|axis| offset[axis] + extents[axis] < limit - PADDING);
         let Fusion { axis, lanes } = case.fusion.on(target);
-        let fuses = is_large
-            && group.is_none()
-            && extents[axis] >= 4 * lanes
-            && ends_below(usize::MAX);
+        let fuses =
+            is_large && group.is_none() && extents[axis] >= 4 * lanes && ends_below(usize::MAX);
         let placement = Placement {
             lanes: if fuses { lanes } else { 1 },
             axis: if fuses { axis } else { 0 },

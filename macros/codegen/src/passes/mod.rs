@@ -4,6 +4,7 @@ pub mod affine;
 pub mod coalesce;
 mod compact;
 mod dead;
+mod flow;
 mod forward;
 pub mod hazards;
 mod jumps;

@@ -31,6 +31,7 @@ pub struct Mark {
 pub struct Context<'a> {
     exprs: &'a Exprs,
     known: Option<&'a Known<'a>>,
+    telling_inputs: &'a [usize],
     entries: Vec<Option<Entry>>,
     undo: Vec<(ExprId, Option<Entry>)>,
     epoch: usize,
@@ -44,10 +45,15 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(exprs: &'a Exprs, known: Option<&'a Known<'a>>) -> Self {
+    pub fn new(
+        exprs: &'a Exprs,
+        known: Option<&'a Known<'a>>,
+        telling_inputs: &'a [usize],
+    ) -> Self {
         Self {
             exprs,
             known,
+            telling_inputs,
             entries: vec![None; exprs.len()],
             undo: Vec::new(),
             epoch: 1,
@@ -144,6 +150,7 @@ impl<'a> Context<'a> {
         let (exprs, all) = (self.exprs, Interval::all(ty));
         let range = match exprs[expr] {
             Expr::Constant(bits) => Interval::exactly(ty.value(bits)),
+            Expr::Input(input) if self.telling_inputs.binary_search(&input.index()).is_err() => all,
             Expr::Input(input) => self.known.map_or(all, |known| {
                 Interval::exactly(ty.value(known.inputs[input.index()]))
             }),

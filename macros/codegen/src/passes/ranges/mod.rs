@@ -9,6 +9,7 @@ mod interval;
 use context::Context;
 pub use interval::Interval;
 
+use super::flow::Flow;
 use crate::ir::{Expr, ExprId, Handle, Kernel, Memory, Space, Stmt, StmtKind, Value, walk};
 
 /// Launches are planned on the user's stack.
@@ -78,6 +79,9 @@ pub struct Ranges {
     /// All checks.
     checks: Bits,
     depth: usize,
+    /// The integer inputs that reach a condition, a loop's bounds or an index. A launch's others
+    /// are not looked at, so they may change without a new plan.
+    pub telling_inputs: Vec<usize>,
 }
 
 impl Ranges {
@@ -101,6 +105,7 @@ impl Ranges {
             branches: Bits::default(),
             checks: Bits::default(),
             depth: 0,
+            telling_inputs: telling_inputs(kernel),
         };
         for expr in (0..kernel.exprs.len()).map(Handle::at) {
             if let Expr::Value(value) = kernel.exprs[expr] {
@@ -166,7 +171,7 @@ impl Ranges {
         let mut walk = Walk {
             kernel,
             ranges: self,
-            context: Context::new(&kernel.exprs, known),
+            context: Context::new(&kernel.exprs, known, &self.telling_inputs),
             variables: vec![None; kernel.variables.len()],
             doubts: Doubts::default(),
         };
@@ -182,6 +187,20 @@ impl Ranges {
     fn after(&self, block: &[Stmt], site: usize) -> usize {
         block.iter().fold(site, |site, _| self.ends[site])
     }
+}
+
+fn telling_inputs(kernel: &Kernel) -> Vec<usize> {
+    let mut roots = Vec::new();
+    walk(&kernel.body, &mut |stmt| match stmt.kind {
+        StmtKind::Check { holds, .. } => roots.push(holds),
+        StmtKind::If { .. } | StmtKind::For { .. } => roots.extend(stmt.kind.uses()),
+        ref other => roots.extend(other.access().map(|(_, index)| index)),
+    });
+    let inputs = Flow::of(kernel).sources(roots).inputs.into_iter();
+    let integers = inputs.filter(|&input| !kernel.inputs[input].ty.is_float());
+    let mut inputs: Vec<_> = integers.map(Handle::index).collect();
+    inputs.sort_unstable();
+    inputs
 }
 
 struct Walk<'a> {

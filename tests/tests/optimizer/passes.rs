@@ -1,0 +1,158 @@
+//! What each pass does to a small kernel, as C before and after.
+
+use typecl_codegen::compile::Target;
+use typecl_codegen::ir::BinaryOp::*;
+use typecl_codegen::ir::{Kernel, Space, StmtKind};
+use typecl_codegen::passes::ranges::{Known, Ranges};
+use typecl_codegen::passes::{self, Placement};
+use typecl_codegen::print::print;
+
+use crate::build::{Builder, kernel};
+
+fn snapshot(name: &str, mut kernel: Kernel, pass: impl FnOnce(&mut Kernel)) {
+    let text = |kernel: &Kernel| {
+        let variant = print(kernel, &Target::GENERIC).unwrap();
+        crate::compile(&variant.source, &variant.options);
+        variant.source[variant.source.find("__kernel").unwrap()..].to_owned()
+    };
+    let before = text(&kernel);
+    pass(&mut kernel);
+    let both = format!("// before\n{before}\n// after\n{}", text(&kernel));
+    insta::assert_snapshot!(name, both);
+}
+
+fn launch_doubts(kernel: &Kernel) -> passes::ranges::Doubts {
+    let known = Known {
+        inputs: &[1000],
+        offset: [0; 3],
+        extents: [100, 1, 1],
+    };
+    Ranges::new(kernel).doubts(kernel, Some(&known)).unwrap()
+}
+
+#[test]
+fn forward() {
+    let kernel = kernel(|k| {
+        let (x, first, again) = (k.variable("x"), k.argument(), k.argument());
+        k.assign(x, first);
+        let is_large = k.with(Gt, again, 9);
+        let halve = |k: &mut Builder| {
+            let old = k.read(x);
+            let new = k.with(Shr, old, 1);
+            k.assign(x, new);
+        };
+        k.branch(is_large, halve, |_| {});
+        let last = k.read(x);
+        k.result(last);
+    });
+    snapshot("forward", kernel, |kernel| passes::forward(kernel, true));
+}
+
+#[test]
+fn remove_dead_code() {
+    let kernel = kernel(|k| {
+        let (unused, argument) = (k.variable("unused"), k.argument());
+        k.count(k.len, |k, index| {
+            let element = k.load(k.input, index);
+            k.assign(unused, element);
+        });
+        k.result(argument);
+    });
+    snapshot("remove_dead_code", kernel, passes::remove_dead_code);
+}
+
+#[test]
+fn structure() {
+    let kernel = kernel(|k| {
+        k.scope("function", |k, function| {
+            let argument = k.argument();
+            let is_zero = k.with(Eq, argument, 0);
+            k.branch(is_zero, |k| k.emit(StmtKind::Break(function)), |_| {});
+            k.result(argument);
+        });
+    });
+    snapshot("structure", kernel, passes::structure);
+}
+
+#[test]
+fn thread() {
+    let kernel = kernel(|k| {
+        let [tag, payload] = ["tag", "payload"].map(|name| k.variable(name));
+        let ([none, some], is_inside) = ([0, 1].map(|it| k.number(it)), k.binary(Lt, k.id, k.len));
+        let get = |k: &mut Builder| {
+            let element = k.argument();
+            k.assign(tag, some);
+            k.assign(payload, element);
+        };
+        k.branch(is_inside, get, |k| k.assign(tag, none));
+        let [tag, payload] = [tag, payload].map(|it| k.read(it));
+        let is_some = k.binary(Eq, tag, some);
+        k.branch(is_some, |k| k.result(payload), |_| {});
+    });
+    snapshot("thread", kernel, |kernel| {
+        assert!(passes::thread(kernel));
+        passes::tidy(kernel, false);
+    });
+}
+
+#[test]
+fn promote() {
+    let kernel = kernel(|k| {
+        let pair = k.memory("pair", Space::Private { len: 2 });
+        let [zero, one, two] = [0, 1, 2].map(|it| k.number(it));
+        k.count(two, |k, index| {
+            let element = k.load(k.input, index);
+            k.store(pair, index, element);
+        });
+        let [a, b] = [zero, one].map(|index| k.load(pair, index));
+        let product = k.binary(Mul, a, b);
+        k.result(product);
+    });
+    snapshot("promote", kernel, |kernel| {
+        while passes::promote(kernel) {
+            passes::tidy(kernel, false);
+        }
+    });
+}
+
+fn window(k: &mut Builder) {
+    let (first, eight) = (k.with(Mul, k.id, 10), k.kernel.exprs.usize(8));
+    k.count(eight, |k, step| {
+        let index = k.binary(Add, first, step);
+        k.check_bounds(index);
+        let element = k.load(k.input, index);
+        k.store(k.output, index, element);
+    });
+}
+
+#[test]
+fn settle() {
+    snapshot("settle", kernel(window), |kernel| {
+        passes::settle(kernel, &launch_doubts(kernel));
+        passes::forward(kernel, false);
+    });
+}
+
+#[test]
+fn narrow() {
+    snapshot("narrow", kernel(window), |kernel| {
+        passes::narrow(kernel, &launch_doubts(kernel).wide)
+    });
+}
+
+#[test]
+fn place_and_coalesce() {
+    let kernel = kernel(|k| {
+        let next = k.with(Add, k.id, 1);
+        let (here, there) = (k.argument(), k.load(k.input, next));
+        let difference = k.binary(Sub, there, here);
+        k.result(difference);
+    });
+    let placement = Placement {
+        lanes: 4,
+        ..Placement::GENERAL
+    };
+    snapshot("place_and_coalesce", kernel, |kernel| {
+        passes::place(kernel, placement)
+    });
+}
