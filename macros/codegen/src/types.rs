@@ -94,6 +94,10 @@ pub enum Stage {
     Take,
     /// An iterator, the step, and how many items to pass over first.
     Stride,
+    /// Two iterators, and whether the first has ended.
+    Chain,
+    /// An iterator, some state, and a closure that makes the next `Option` from references to both.
+    Generator,
 }
 
 /// A field. Those of a tuple have empty names.

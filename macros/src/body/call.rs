@@ -185,7 +185,7 @@ impl Translator {
                 Expr::Lit(syn::ExprLit {
                     lit: syn::Lit::Str(text),
                     ..
-                }) if callee.starts_with("expect") => {
+                }) if callee.starts_with("expect") || self.origin == Origin::Builtin => {
                     located(ExprKind::Text(text.value()), text.span())
                 }
                 _ => self.expr(argument).tree,

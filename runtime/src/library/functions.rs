@@ -2,8 +2,12 @@
 
 use typecl_macros::builtin;
 
+use super::order::Ordered;
 use crate::DeviceType;
 use crate::witness::{Operator, op};
+
+/// `from_fn` writes no loop for an array of up to this many elements.
+const MAX_UNROLLED: usize = 16;
 
 #[builtin]
 pub fn convert<A: DeviceType, B: Operator<op::From, A>>(value: A) -> B {
@@ -13,4 +17,53 @@ pub fn convert<A: DeviceType, B: Operator<op::From, A>>(value: A) -> B {
 #[builtin]
 pub fn swap<T: DeviceType>(a: &mut T, b: &mut T) {
     (*a, *b) = (*b, *a);
+}
+
+#[builtin]
+pub fn replace<T: DeviceType>(place: &mut T, value: T) -> T {
+    let old = *place;
+    *place = value;
+    old
+}
+
+#[builtin]
+pub fn take<T: DeviceType + Default>(place: &mut T) -> T {
+    std::mem::replace(place, T::default())
+}
+
+#[builtin]
+pub fn drop<T: DeviceType>(_: T) {}
+
+#[builtin]
+pub fn min<T: Ordered>(a: T, b: T) -> T {
+    if intrinsic!(is_integer(a) as bool) {
+        intrinsic!(min(a, b))
+    } else if b < a {
+        b
+    } else {
+        a
+    }
+}
+
+#[builtin]
+pub fn max<T: Ordered>(a: T, b: T) -> T {
+    if intrinsic!(is_integer(a) as bool) {
+        intrinsic!(max(a, b))
+    } else if b < a {
+        a
+    } else {
+        b
+    }
+}
+
+#[builtin]
+pub fn from_fn<T: DeviceType, const N: usize, F: FnMut(usize) -> T>(f: F) -> [T; N] {
+    if N <= MAX_UNROLLED {
+        return intrinsic!(unroll(N, f) as [T; N]);
+    }
+    let mut array = intrinsic!(blank() as [T; N]);
+    for index in 0..N {
+        array[index] = f(index);
+    }
+    array
 }

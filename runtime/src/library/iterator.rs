@@ -1,12 +1,18 @@
-//! Iterators. The compiler has the adaptors built in, and the consumers are plain loops.
+//! Iterators and their adaptors, which the compiler has built in.
 
-use std::iter::{Copied, Enumerate, Filter, Map, Rev, Skip, StepBy, Take, Zip};
+use std::iter::{
+    Chain, Cloned, Copied, Enumerate, Filter, FilterMap, Inspect, Map, MapWhile, Rev, Scan, Skip,
+    SkipWhile, StepBy, Take, TakeWhile, Zip,
+};
+use std::marker::PhantomData;
 use std::ops::{Range, RangeFrom, RangeInclusive};
 use std::{array, slice};
 
 use typecl_macros::builtin;
 
-use super::{Int, Number};
+use super::Int;
+use super::operators::Cloneable;
+use super::option::{Reference, clone_target};
 use crate::DeviceType;
 
 /// What a `for` loop takes.
@@ -39,6 +45,7 @@ iterables! {
     [T, const N: usize] [T; N];
     [T, const N: usize] &[T; N];
     [T, const N: usize] &mut [T; N];
+    [T] [T];
     [T] &[T];
     [T] &mut [T];
 }
@@ -50,7 +57,13 @@ iterables! {
     [T, const N: usize] array::IntoIter<T, N>;
     [T] slice::Iter<'_, T>;
     [T] slice::IterMut<'_, T>;
+    [T] slice::Chunks<'_, T>;
+    [T] slice::ChunksMut<'_, T>;
+    [T] slice::ChunksExact<'_, T>;
+    [T] slice::ChunksExactMut<'_, T>;
+    [T] slice::Windows<'_, T>;
     [I: DeviceIterator] &mut I;
+    [I] Cloned<I>;
     [I] Copied<I>;
     [I] Enumerate<I>;
     [I] Rev<I>;
@@ -59,84 +72,138 @@ iterables! {
     [I] Take<I>;
     [I, F] Filter<I, F>;
     [I, F] Map<I, F>;
+    [I, F] FilterMap<I, F>;
+    [I, F] Inspect<I, F>;
+    [I, F] MapWhile<I, F>;
+    [I, F] SkipWhile<I, F>;
+    [I, F] TakeWhile<I, F>;
+    [I, S, F] Scan<I, S, F>;
+    [A, B] Chain<A, B>;
     [A, B] Zip<A, B>;
 }
 
 #[builtin]
-impl<I: Iterable + IntoIterator> IterableMethods for I {
-    fn into_iter<J: IntoIterator>(self: J) -> J::IntoIter {
+impl<I: Iterable + ?Sized> IterableMethods for I {
+    // The receiver may be an `I` or a reference to one.
+    fn into_iter<R>(self: PhantomData<I>) -> R {
         intrinsic!(into_iter(self) as _)
     }
 }
 
+// `R` is `I` or `&mut I`, which has the same companions.
 #[builtin]
 impl<I: DeviceIterator + Iterator> IteratorMethods for I {
-    fn next(&mut self) -> Option<I::Item>
-    where
-        I::Item: DeviceType,
-    {
-        intrinsic!(next(self) as Option<I::Item>)
+    fn by_ref(&mut self) -> &mut I {
+        self
     }
 
-    fn rev(self) -> Rev<I> {
+    fn rev<R>(self) -> Rev<R> {
         intrinsic!(rev(self) as _)
     }
 
-    fn enumerate(self) -> Enumerate<I> {
+    fn enumerate<R>(self) -> Enumerate<R> {
         intrinsic!(enumerate(self) as _)
     }
 
-    fn copied(self) -> Copied<I> {
+    fn copied<R>(self) -> Copied<R> {
         intrinsic!(copied(self) as _)
     }
 
-    fn skip(self, count: usize) -> Skip<I> {
+    fn skip<R>(self, count: usize) -> Skip<R> {
         intrinsic!(skip(self, count) as _)
     }
 
-    fn take(self, count: usize) -> Take<I> {
+    fn take<R>(self, count: usize) -> Take<R> {
         intrinsic!(take(self, count) as _)
     }
 
-    fn step_by(self, step: usize) -> StepBy<I> {
+    fn step_by<R>(self, step: usize) -> StepBy<R> {
         assert!(step != 0);
         intrinsic!(step_by(self, step) as _)
     }
 
-    fn zip<J: Iterable + IntoIterator>(self, other: J) -> Zip<I, J::IntoIter> {
+    fn zip<J: Iterable + IntoIterator, R>(self, other: J) -> Zip<R, J::IntoIter> {
         intrinsic!(zip(self, other) as _)
     }
 
-    fn map<U, F: FnMut(I::Item) -> U>(self, f: F) -> Map<I, F> {
+    fn map<U, F: FnMut(I::Item) -> U, R>(self, f: F) -> Map<R, F> {
         intrinsic!(map(self, f) as _)
     }
 
-    fn filter<F: FnMut(&I::Item) -> bool>(self, predicate: F) -> Filter<I, F> {
+    fn filter<F: FnMut(&I::Item) -> bool, R>(self, predicate: F) -> Filter<R, F> {
         intrinsic!(filter(self, predicate) as _)
     }
 
-    fn fold<A: DeviceType, F: FnMut(A, I::Item) -> A>(self, mut total: A, f: F) -> A {
-        for item in self {
-            total = f(total, item);
-        }
-        total
+    fn chain<J: Iterable + IntoIterator, R>(self, other: J) -> Chain<R, J::IntoIter> {
+        intrinsic!(chain(self, other) as _)
     }
 
-    fn sum<S: Number>(self) -> S {
-        // The sum of no floats is -0.0.
-        let mut total = S::from_f64(-0.0);
-        for item in self {
-            total += intrinsic!(peel(item) as S);
-        }
-        total
+    fn cloned<R>(self) -> Cloned<R>
+    where
+        I::Item: Reference<Target: Cloneable>,
+    {
+        intrinsic!(map(self, |item: I::Item| clone_target(item)) as _)
     }
 
-    fn any<F: FnMut(I::Item) -> bool>(#[drained] &mut self, predicate: F) -> bool {
-        for item in self {
-            if predicate(item) {
-                return true;
+    fn inspect<F: FnMut(&I::Item), R>(self, f: F) -> Inspect<R, F> {
+        let inspect = |item: I::Item| {
+            f(&item);
+            item
+        };
+        intrinsic!(map(self, inspect) as _)
+    }
+
+    fn filter_map<U: DeviceType, F: FnMut(I::Item) -> Option<U>, R>(self, f: F) -> FilterMap<R, F> {
+        let kept = self.map(f).filter(|item| item.is_some());
+        intrinsic!(map(kept, |item: Option<U>| intrinsic!(payload(item) as U)) as _)
+    }
+
+    fn take_while<F: FnMut(&I::Item) -> bool, R>(self, predicate: F) -> TakeWhile<R, F>
+    where
+        I::Item: DeviceType,
+    {
+        let next = |inner: &mut I, is_done: &mut bool| {
+            if *is_done {
+                return None;
             }
-        }
-        false
+            let item = inner.next()?;
+            *is_done = !predicate(&item);
+            (!*is_done).then_some(item)
+        };
+        intrinsic!(generate(self, false, next) as _)
+    }
+
+    fn skip_while<F: FnMut(&I::Item) -> bool, R>(self, predicate: F) -> SkipWhile<R, F>
+    where
+        I::Item: DeviceType,
+    {
+        let next = |inner: &mut I, has_begun: &mut bool| {
+            inner.find(|item| {
+                *has_begun = *has_begun || !predicate(item);
+                *has_begun
+            })
+        };
+        intrinsic!(generate(self, false, next) as _)
+    }
+
+    fn map_while<U: DeviceType, F: FnMut(I::Item) -> Option<U>, R>(self, f: F) -> MapWhile<R, F>
+    where
+        I::Item: DeviceType,
+    {
+        intrinsic!(generate(self, (), |inner: &mut I, _: &mut ()| f(inner.next()?)) as _)
+    }
+
+    fn scan<S: DeviceType, U: DeviceType, F: FnMut(&mut S, I::Item) -> Option<U>, R>(
+        self,
+        state: S,
+        f: F,
+    ) -> Scan<R, S, F>
+    where
+        I::Item: DeviceType,
+    {
+        intrinsic!(generate(self, state, |inner: &mut I, state: &mut S| f(
+            state,
+            inner.next()?
+        )) as _)
     }
 }

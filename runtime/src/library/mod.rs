@@ -21,31 +21,50 @@
 //! - `overloaded!(<A as Clone<()>>::call(…) as A)`, for the device code of an operator;
 //! - `expect!(text, "format", …)`, which panics with a caller's string literal before the format.
 
+mod arithmetic;
+mod compound;
+mod consumer;
 mod float;
 pub mod functions;
+mod indexing;
 mod integer;
 mod iterator;
 mod number;
 mod operators;
 mod option;
+mod order;
+mod range;
+mod signed;
 mod slice;
+mod unsigned;
 
 pub use float::Float;
-pub use integer::{Int, Signed, Unsigned};
+pub use integer::Int;
 pub use iterator::{DeviceIterator, Iterable};
 pub use number::Number;
+pub use signed::Signed;
+pub use unsigned::Unsigned;
 
 /// Every shadow imports these.
 pub mod methods {
+    pub use super::consumer::ConsumerMethods as _;
     pub use super::float::FloatMethods as _;
-    pub use super::integer::{
-        IntMethods as _, IntOrdMethods as _, SignedMethods as _, UnsignedMethods as _,
-    };
+    pub use super::integer::IntMethods as _;
     pub use super::iterator::{IterableMethods as _, IteratorMethods as _};
     pub use super::number::NumberMethods as _;
-    pub use super::operators::TraitMethods as _;
-    pub use super::option::OptionMethods as _;
-    pub use super::slice::SliceMethods as _;
+    pub use super::operators::{CloneMethods as _, TraitMethods as _};
+    pub use super::option::{
+        BoolMethods as _, OptionMethods as _, OptionOfOptionMethods as _,
+        OptionOfReferenceMethods as _, ResultMethods as _,
+    };
+    pub use super::order::{
+        CmpMethods as _, IntOrdMethods as _, OrdMethods as _, OrderingMethods as _,
+        PartialEqMethods as _, PartialOrdMethods as _,
+    };
+    pub use super::range::RangeMethods as _;
+    pub use super::signed::SignedMethods as _;
+    pub use super::slice::{FixedArrayMethods as _, SliceMethods as _};
+    pub use super::unsigned::UnsignedMethods as _;
     pub use crate::array::ArrayMethods as _;
     pub use crate::id::IdMethods as _;
     pub use crate::witness::{Peel as _, SlotOf as _};

@@ -6,6 +6,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Rem, RemAssign, S
 
 use typecl_macros::builtin;
 
+use super::arithmetic::{Width, from_bytes, to_bytes};
 use super::operators::{Arithmetic, Comparable};
 use crate::Element;
 
@@ -13,6 +14,7 @@ use crate::Element;
 #[builtin(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64)]
 pub trait Number:
     Element
+    + Width
     + Copy
     + Default
     + Debug
@@ -54,6 +56,30 @@ pub trait Number:
     #[host(value as Self)]
     fn from_f64(value: f64) -> Self {
         intrinsic!(cast(value) as Self)
+    }
+
+    fn to_le_bytes(self) -> Self::Bytes {
+        to_bytes(self, false)
+    }
+
+    fn from_le_bytes(bytes: Self::Bytes) -> Self {
+        from_bytes::<Self>(bytes, false)
+    }
+
+    fn to_be_bytes(self) -> Self::Bytes {
+        to_bytes(self, true)
+    }
+
+    fn from_be_bytes(bytes: Self::Bytes) -> Self {
+        from_bytes::<Self>(bytes, true)
+    }
+
+    fn to_ne_bytes(self) -> Self::Bytes {
+        to_bytes(self, cfg!(target_endian = "big"))
+    }
+
+    fn from_ne_bytes(bytes: Self::Bytes) -> Self {
+        from_bytes::<Self>(bytes, cfg!(target_endian = "big"))
     }
 
     #[doc(hidden)]

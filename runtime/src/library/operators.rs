@@ -39,6 +39,7 @@ macro_rules! operators {
         [$($generics:tt)*] $ty:ty: $op:ty, $other:ty
         $(=> $target:ty: $target_op:ty, $target_other:ty)? $(= $function:ident<$($argument:ty),*>)?;
     )*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<$($generics)*> $crate::witness::Operator<$op, $other> for $ty
         $(where $target: $crate::witness::Operator<$target_op, $target_other>)?
         {
@@ -92,7 +93,7 @@ macro_rules! conversions {
 primitives!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64 bool char);
 
 #[builtin]
-fn copy<T: DeviceType>(value: &T) -> T {
+pub fn copy<T: DeviceType>(value: &T) -> T {
     *value
 }
 
@@ -142,19 +143,28 @@ operators! {
     [T, E, U, F] Result<T, E>: op::Try, Result<U, F> => E: op::From, F;
 }
 
+/// Short names for bounds. Traits of `std` go in brackets, and operators after them.
 macro_rules! bundles {
-    ($($(#[$doc:meta])* $name:ident: $($op:ident<$other:ty>),*;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $([$host:ident])? $($op:ident<$other:ty>),*;)*) => {$(
         $(#[$doc])*
-        pub trait $name: Sized $(+ Operator<op::$op, $other>)* {}
+        #[diagnostic::on_unimplemented(
+            message = "this operation on `{Self}` has no device code",
+            note = "add `#[device]` to the `impl` of its trait, or derive the trait in the same attribute as `DeviceType`"
+        )]
+        pub trait $name: $crate::DeviceType $(+ $host)? $(+ Operator<op::$op, $other>)* {}
 
-        impl<T: Sized $(+ Operator<op::$op, $other>)*> $name for T {}
+        #[diagnostic::do_not_recommend]
+        impl<T: $crate::DeviceType + ?Sized $(+ $host)? $(+ Operator<op::$op, $other>)*> $name for T {}
     )*};
 }
+pub(super) use bundles;
 
 bundles! {
     /// The device code of `Number`'s arithmetic.
     Arithmetic: Add<Self>, Sub<Self>, Mul<Self>, Div<Self>, Rem<Self>, AddAssign<Self>,
         SubAssign<Self>, MulAssign<Self>, DivAssign<Self>, RemAssign<Self>, Clone<()>;
+    /// That of `Clone`.
+    Cloneable: Clone<()>;
     /// That of `PartialOrd`.
     Comparable: Eq<Self>, Ne<Self>, Lt<Self>, Le<Self>, Gt<Self>, Ge<Self>, PartialCmp<Self>;
     /// That of `Int`'s other operators.
@@ -164,14 +174,14 @@ bundles! {
 }
 
 #[builtin(low)]
-impl<T: DeviceType> TraitMethods for T {
-    fn clone(&self) -> T
-    where
-        T: Operator<op::Clone, ()>,
-    {
+impl<T: Cloneable> CloneMethods for T {
+    fn clone(&self) -> T {
         overloaded!(<T as Clone<()>>::call(self) as T)
     }
+}
 
+#[builtin(low)]
+impl<T: DeviceType> TraitMethods for T {
     fn from<U: DeviceType>(value: U) -> T
     where
         T: Operator<op::From, U>,
@@ -181,19 +191,5 @@ impl<T: DeviceType> TraitMethods for T {
 
     fn into<U: DeviceType + Operator<op::From, T>>(self) -> U {
         overloaded!(<U as From<T>>::call(self) as U)
-    }
-
-    fn partial_cmp(&self, other: &T) -> Option<Ordering>
-    where
-        T: Operator<op::PartialCmp, T>,
-    {
-        overloaded!(<T as PartialCmp<T>>::call(self, other) as _)
-    }
-
-    fn cmp(&self, other: &T) -> Ordering
-    where
-        T: Operator<op::Cmp, T>,
-    {
-        overloaded!(<T as Cmp<T>>::call(self, other) as _)
     }
 }

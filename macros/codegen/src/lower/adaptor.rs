@@ -1,6 +1,6 @@
 //! The intrinsics that make iterators.
 
-use super::indexed::{has_length, runs_closures, stage};
+use super::indexed::{has_length, is_passive, stage};
 use super::value::Value;
 use super::{Flow, Lowerer};
 use crate::Scalar;
@@ -27,6 +27,13 @@ impl Lowerer {
                 arguments[1] = self.iterator_over(other.clone())?;
                 Ok(stage(Stage::Zip, arguments))
             }
+            ("chain", [_, other], _) => {
+                arguments[1] = self.iterator_over(other.clone())?;
+                arguments.push(self.bool_value(false));
+                Ok(stage(Stage::Chain, arguments))
+            }
+            ("generate", [_, _, _], _) => Ok(stage(Stage::Generator, arguments)),
+            ("is_passive", [iterator], _) => Ok(self.bool_value(is_passive(&iterator.ty))),
             ("skip", [inner, count], _) => self.stride([inner.clone(), one, count.clone()]),
             ("step_by", [inner, step], _) => self.stride([inner.clone(), step.clone(), zero]),
             ("rev", [inner], _) => self.rev(inner),
@@ -36,11 +43,17 @@ impl Lowerer {
             ("remaining", [iterator], _) => {
                 let iterator = self.peel(iterator.clone().into())?;
                 let iterator = self.read(iterator)?;
+                if !has_length(&iterator.ty) {
+                    return Err(self.refuse(
+                        "an adaptor of a borrowed iterator has no `len`; ask the iterator itself",
+                    ));
+                }
                 let count = self.indexed(&iterator)?.count;
                 let count = self.kernel.exprs.cast(count, Scalar::USIZE);
                 Ok(self.scalar_value(count))
             }
-            ("next", [iterator], Some(option)) => self.next_option(iterator.clone(), &option),
+            ("next", [iterator], Some(option)) => self.nth(iterator, &zero, &option),
+            ("nth", [iterator, count], Some(option)) => self.nth(iterator, count, &option),
             _ => Err(self.expected("a known intrinsic")),
         }
     }
@@ -97,7 +110,7 @@ impl Lowerer {
     /// Passes over items at no cost, where nothing can tell.
     fn stride(&mut self, fields: [Value; 3]) -> Flow<Value> {
         let stride = stage(Stage::Stride, fields);
-        if !has_length(&stride.ty) || runs_closures(&stride.ty) {
+        if !is_passive(&stride.ty) {
             return Ok(stride);
         }
         let indexed = self.indexed(&stride)?;
@@ -109,14 +122,23 @@ impl Lowerer {
             let reversed = self.reversed(iterator)?;
             return Ok(self.indexed_value(reversed));
         }
-        let Some(Kind::Iterator(kind @ (Stage::Map | Stage::Filter | Stage::Copied))) =
-            iterator.ty.kind()
-        else {
-            return Err(self.refuse("a borrowed iterator cannot be reversed; reverse it first"));
-        };
         let mut fields = iterator.parts();
-        fields[0] = self.rev(&fields[0])?;
-        Ok(stage(kind, fields))
+        match iterator.ty.kind() {
+            Some(Kind::Iterator(kind @ (Stage::Map | Stage::Filter | Stage::Copied))) => {
+                fields[0] = self.rev(&fields[0])?;
+                Ok(stage(kind, fields))
+            }
+            // An iterator that can be reversed stays empty once it has ended.
+            Some(Kind::Iterator(Stage::Chain)) => {
+                let fields = [
+                    self.rev(&fields[1])?,
+                    self.rev(&fields[0])?,
+                    self.bool_value(false),
+                ];
+                Ok(stage(Stage::Chain, fields))
+            }
+            _ => Err(self.refuse("a borrowed iterator cannot be reversed; reverse it first")),
+        }
     }
 
     /// What `map` or `copied` makes of an item.

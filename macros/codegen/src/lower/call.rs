@@ -71,9 +71,9 @@ impl Lowerer {
         }
         let receiver = match (kind, receiver) {
             (Receiver::Drained, Operand::Value(temporary)) => temporary,
-            // `&mut I` is an iterator too, which advances `I`.
+            // `&mut I` is an iterator too, which advances `I`, and `&[T]` yields references.
             (Receiver::Value, Operand::Place(place))
-                if is_reference && fact.is_none() && is_iterator(&place.ty) =>
+                if is_reference && fact.is_none() && is_iterable(&place.ty) =>
             {
                 place.reference()
             }
@@ -142,10 +142,11 @@ impl Lowerer {
     }
 }
 
-fn is_iterator(ty: &Type) -> bool {
+fn is_iterable(ty: &Type) -> bool {
     use Kind::{Iterator, Range, RangeFrom, RangeInclusive};
-    matches!(
-        ty.kind(),
-        Some(Range | RangeInclusive | RangeFrom | Iterator(_))
-    )
+    matches!(ty, Type::Array(..) | Type::Slice(_))
+        || matches!(
+            ty.kind(),
+            Some(Range | RangeInclusive | RangeFrom | Iterator(_))
+        )
 }

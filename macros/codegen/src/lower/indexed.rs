@@ -42,10 +42,15 @@ pub fn runs_closures(ty: &Type) -> bool {
 pub fn has_length(ty: &Type) -> bool {
     match ty.kind() {
         Some(Kind::Range | Kind::RangeInclusive | Kind::Iterator(Stage::Indexed { .. })) => true,
-        Some(Kind::Iterator(Stage::Filter)) => false,
+        Some(Kind::Iterator(Stage::Filter | Stage::Chain | Stage::Generator)) => false,
         Some(Kind::Iterator(Stage::Zip)) => stages(ty).all(has_length),
         _ => stages(ty).next().is_some_and(has_length),
     }
+}
+
+/// Whether items can be passed over at no cost, and nothing can tell.
+pub fn is_passive(ty: &Type) -> bool {
+    has_length(ty) && !runs_closures(ty)
 }
 
 /// Whether the conversion keeps every call of a closure, too.
@@ -134,11 +139,7 @@ impl Lowerer {
         let exhausted = fields.split_off(2).pop();
         let source = stage(Stage::Integers, [fields[0].clone()]);
         let [start, end] = self.scalars(fields)?;
-        let exprs = &mut self.kernel.exprs;
-        let ty = exprs.ty(start);
-        let distance = exprs.binary(BinaryOp::Sub, end, start);
-        let distance = exprs.cast(distance, ty.unsigned());
-        let distance = exprs.cast(distance, POSITION);
+        let (ty, distance) = (self.kernel.exprs.ty(start), self.distance(start, end));
         let (has_items, count) = match exhausted {
             None => (self.binary(BinaryOp::Lt, start, end), distance),
             Some(exhausted) => {
@@ -164,6 +165,14 @@ impl Lowerer {
         let none = self.position_constant(0);
         let count = self.kernel.exprs.select(has_items, count, none);
         Ok((self.progression(source, count), distance))
+    }
+
+    /// How many positions lie from `start` up to `end`.
+    pub(super) fn distance(&mut self, start: ExprId, end: ExprId) -> ExprId {
+        let exprs = &mut self.kernel.exprs;
+        let distance = exprs.binary(BinaryOp::Sub, end, start);
+        let distance = exprs.cast(distance, exprs.ty(start).unsigned());
+        exprs.cast(distance, POSITION)
     }
 
     /// The position of item `index`.

@@ -49,13 +49,30 @@ impl Lowerer {
         if let Some(op) = find(UNARY, name) {
             let [operand] = self.scalars(arguments)?;
             let ty = self.result_type(ty, operand);
-            let result = self.kernel.exprs.add(Expr::Unary(op, operand), ty);
+            let exprs = &mut self.kernel.exprs;
+            let result = match op {
+                UnaryOp::Bitcast if !ty.is_float() && !exprs.ty(operand).is_float() => {
+                    exprs.cast(operand, ty)
+                }
+                _ => exprs.add(Expr::Unary(op, operand), ty),
+            };
             return Ok(self.scalar_value(result));
         }
         match (name, &arguments[..], ty) {
             ("cast", [value], Some(Type::Scalar(ty))) => self.cast(value.clone(), ty),
             ("overflow_checks", [], _) => Ok(self.bool_value(self.current().overflow_checks)),
             ("fast_math", [], _) => Ok(self.bool_value(self.options.fast_math)),
+            ("is_scalar", [value], _) => Ok(self.bool_value(matches!(value.ty, Type::Scalar(_)))),
+            ("is_integer", [value], _) => {
+                Ok(self.bool_value(matches!(value.ty, Type::Scalar(ty) if ty.is_integer())))
+            }
+            ("is_constant", [value], _) => {
+                let scalar = self.scalar(value.clone())?;
+                Ok(self.bool_value(self.kernel.exprs.bits(scalar).is_some()))
+            }
+            ("unroll", [count, body], ty) => self.unroll(count, body, ty),
+            // What an `Option` that is known to be `Some` holds.
+            ("payload", [option], _) => Ok(option.parts()[1].parts().remove(0)),
             // The value as it is, under whatever type the built-in gives it.
             ("same", [value], _) => Ok(value.clone()),
             ("read", [reference], _) => {
@@ -72,6 +89,16 @@ impl Lowerer {
                 let whole = self.peel(value.clone().into())?;
                 let field = self.part(&whole, index);
                 self.read(field)
+            }
+            ("split", [whole], _) => {
+                let whole = self.peel(whole.clone().into())?;
+                let mut fields = self.read(whole)?.parts();
+                let rest = Value::tuple(fields.split_off(1));
+                Ok(Value::tuple([fields.remove(0), rest]))
+            }
+            ("unsplit", [_, _], Some(ty)) => {
+                let leaves = Value::tuple(arguments).leaves;
+                Ok(Value { ty, leaves })
             }
             ("discriminant", [value], Some(Type::Scalar(ty))) => {
                 let value = self.peel(value.clone().into())?;
@@ -102,6 +129,24 @@ impl Lowerer {
             }
             (_, _, ty) => self.iterator_intrinsic(name, arguments, ty),
         }
+    }
+
+    /// Calls `body` with each constant below `count`. If `ty` is an array, it holds the results.
+    fn unroll(&mut self, count: &Value, body: &Value, ty: Option<Type>) -> Flow<Value> {
+        let count = self.scalar(count.clone())?;
+        let count = (self.kernel.exprs.bits(count)).ok_or_else(|| self.expected("a constant"))?;
+        let mut results = Vec::new();
+        for index in 0..count as usize {
+            let index = self.kernel.exprs.usize(index);
+            let result = self.call_closure(body.clone(), vec![self.scalar_value(index)])?;
+            if let Some(Type::Array(element, _)) = &ty {
+                results.push(self.coerce(result, element)?);
+            }
+        }
+        Ok(match ty {
+            Some(Type::Array(element, _)) => self.array((*element).clone(), &results),
+            _ => Value::unit(),
+        })
     }
 
     pub(super) fn opencl_call(

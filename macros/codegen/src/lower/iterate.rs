@@ -1,7 +1,7 @@
 //! Loops over iterators, and taking one item from them.
 
 use super::flow::ExitId;
-use super::indexed::is_exact;
+use super::indexed::{is_exact, is_passive};
 use super::place::{Operand, Place};
 use super::value::Value;
 use super::{Flow, Lowerer};
@@ -61,20 +61,99 @@ impl Lowerer {
         self.scalar(answer)
     }
 
-    /// `iterator.next()`, whose type is `option`.
-    pub(super) fn next_option(&mut self, iterator: Value, option: &Type) -> Flow<Value> {
-        let state = self.stored(iterator.into(), true);
+    /// `iterator.nth(count)`, whose type is `option`.
+    pub(super) fn nth(&mut self, iterator: &Value, count: &Value, option: &Type) -> Flow<Value> {
+        let (state, count) = (
+            self.stored(iterator.clone().into(), true),
+            self.scalar(count.clone())?,
+        );
+        let some = |this: &mut Self, end| {
+            let item = this.next_after(state, count, end)?;
+            Ok(this.variant(option, 1, item.leaves))
+        };
+        self.or_else(some, |this| Ok(this.blank(option)))
+    }
+
+    /// The value of `first` or, if that breaks to the exit that it is given, of `second`.
+    fn or_else(
+        &mut self,
+        first: impl FnOnce(&mut Self, ExitId) -> Flow<Value>,
+        second: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<Value> {
         self.scope("next", |this, done| {
             let end = this.exit("end");
             let (body, _) = this.path(|this| {
-                let item = this.next(state, end)?;
-                let some = this.variant(option, 1, item.leaves);
-                Err(this.leave(done, some))
+                let value = first(this, end)?;
+                Err(this.leave(done, value))
             })?;
             let label = this.exit_label(end);
             this.emit(StmtKind::Scope { label, body });
-            Ok(this.blank(option))
+            second(this)
         })
+    }
+
+    /// Passes over `count` items, without a loop if it can, and takes the next.
+    fn next_after(&mut self, state: Place, count: ExprId, end: ExitId) -> Flow<Value> {
+        if self.kernel.exprs.bits(count) == Some(0) {
+            return self.next(state, end);
+        }
+        let state = self.peel(state.into())?;
+        let state = self.stored(state, true);
+        let iterator = self.read(state.clone().into())?;
+        match state.ty.kind() {
+            Some(Kind::Iterator(Stage::Indexed { .. })) if is_passive(&state.ty) => {
+                let indexed = self.indexed(&iterator)?;
+                let rest = self.skip(indexed, count);
+                self.write(&state, self.indexed_value(rest))?;
+            }
+            Some(Kind::Range | Kind::RangeInclusive | Kind::RangeFrom) => {
+                let rest = self.skip_integers(iterator, count)?;
+                self.write(&state, rest)?;
+            }
+            _ => {
+                let pending = self.spill("pending", &self.scalar_value(count), true);
+                return self.next_where(state, end, |this, _| {
+                    let count = this.step(&pending, BinaryOp::Sub)?;
+                    Ok(this.equals(count, 0))
+                });
+            }
+        }
+        self.next(state, end)
+    }
+
+    /// A range without its first `count` integers.
+    fn skip_integers(&mut self, mut range: Value, count: ExprId) -> Flow<Value> {
+        let mut fields = range.parts();
+        let start = self.scalar(fields[0].clone())?;
+        let ty = self.kernel.exprs.ty(start);
+        let distance = if fields.len() == 1 {
+            if self.current().overflow_checks {
+                let most = self.kernel.exprs.integer(ty, ty.max_value());
+                let room = self.distance(start, most);
+                let count = self.kernel.exprs.cast(count, self.kernel.exprs.ty(room));
+                let overflows = self.binary(BinaryOp::Gt, count, room);
+                self.panic_if(overflows, "attempt to add with overflow")?;
+            }
+            count
+        } else {
+            let (left, last) = (self.indexed(&range)?.count, self.scalar(fields[1].clone())?);
+            let count = self.kernel.exprs.cast(count, self.kernel.exprs.ty(left));
+            let (has_none, runs_out) =
+                (self.equals(left, 0), self.binary(BinaryOp::Ge, count, left));
+            if let Some(exhausted) = fields.get_mut(2) {
+                let (was, had_some) = (self.scalar(exhausted.clone())?, self.negate(has_none));
+                let is = self.kernel.exprs.select(had_some, runs_out, was);
+                *exhausted = self.scalar_value(is);
+            }
+            let span = self.distance(start, last);
+            let distance = self.binary(BinaryOp::Min, count, span);
+            self.kernel.exprs.select(has_none, left, distance)
+        };
+        let distance = self.kernel.exprs.cast(distance, ty);
+        let start = self.binary(BinaryOp::Add, start, distance);
+        fields[0] = self.scalar_value(start);
+        range.leaves = Value::tuple(fields).leaves;
+        Ok(range)
     }
 
     /// Takes an item from the iterator in `state`, or breaks to `end`.
@@ -135,14 +214,35 @@ impl Lowerer {
             }
             Some(Kind::Iterator(Stage::Stride)) => {
                 let (step, pending) = (field(self, 1), field(self, 2));
-                let item = self.next_where(first, end, |this, _| {
-                    let count = this.step(&pending, BinaryOp::Sub)?;
-                    Ok(this.equals(count, 0))
-                })?;
-                let step = self.read(step.into())?;
+                let (count, step) = (
+                    self.scalar(pending.clone().reference())?,
+                    self.read(step.into())?,
+                );
                 self.write(&pending, step)?;
                 self.step(&pending, BinaryOp::Sub)?;
-                Ok(item)
+                self.next_after(first, count, end)
+            }
+            Some(Kind::Iterator(Stage::Chain)) => {
+                let (second, has_ended) = (field(self, 1), field(self, 2));
+                let from_first = |this: &mut Self, ended| {
+                    let has_ended = this.scalar(has_ended.clone().reference())?;
+                    let goes_on = this.negate(has_ended);
+                    this.require(goes_on, ended)?;
+                    this.next(first, ended)
+                };
+                self.or_else(from_first, |this| {
+                    let yes = this.bool_value(true);
+                    this.write(&has_ended, yes)?;
+                    this.next(second, end)
+                })
+            }
+            Some(Kind::Iterator(Stage::Generator)) => {
+                let (own, closure) = (field(self, 1).reference(), field(self, 2).reference());
+                let option = self.call_closure(closure, vec![first.reference(), own])?;
+                let tag = self.tag(&option.clone().into())?;
+                let is_some = self.equals(tag, 1);
+                self.require(is_some, end)?;
+                self.intrinsic("payload", vec![option], None)
             }
             _ => Err(self.expected("an iterator")),
         }

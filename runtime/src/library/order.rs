@@ -1,0 +1,160 @@
+//! The methods of `PartialEq`, `PartialOrd`, `Ord` and `Ordering`.
+
+use std::cmp::Ordering;
+
+use typecl_macros::builtin;
+
+use super::Int;
+use super::operators::bundles;
+use crate::witness::{Operator, op};
+
+bundles! {
+    /// A type with device code for `==`.
+    Equatable: [PartialEq] Eq<Self>;
+    /// For `<`, which is all that sorting and `min` use.
+    Ordered: [PartialOrd] Lt<Self>;
+    /// For `partial_cmp`.
+    PartiallyOrdered: PartialCmp<Self>;
+    /// For `cmp`.
+    TotallyOrdered: Cmp<Self>;
+}
+
+#[builtin]
+pub fn order<T: TotallyOrdered + ?Sized>(a: &T, b: &T) -> Ordering {
+    overloaded!(<T as Cmp<T>>::call(a, b) as _)
+}
+
+#[builtin]
+pub fn partial_order<T: PartiallyOrdered + ?Sized>(a: &T, b: &T) -> Option<Ordering> {
+    overloaded!(<T as PartialCmp<T>>::call(a, b) as _)
+}
+
+#[builtin]
+impl<T: Int> IntOrdMethods for T {
+    fn min(self, other: T) -> T {
+        intrinsic!(min(self, other))
+    }
+
+    fn max(self, other: T) -> T {
+        intrinsic!(max(self, other))
+    }
+
+    fn clamp(self, min: T, max: T) -> T {
+        assert!(min <= max, "min > max. min = {min:?}, max = {max:?}");
+        intrinsic!(min(intrinsic!(max(self, min)), max))
+    }
+}
+
+#[builtin(low)]
+impl<T: Ord + Ordered + Operator<op::Le, T>> OrdMethods for T {
+    fn min(self, other: T) -> T {
+        std::cmp::min(self, other)
+    }
+
+    fn max(self, other: T) -> T {
+        std::cmp::max(self, other)
+    }
+
+    fn clamp(self, min: T, max: T) -> T {
+        assert!(min <= max);
+        if self < min {
+            min
+        } else if max < self {
+            max
+        } else {
+            self
+        }
+    }
+}
+
+#[builtin(low)]
+impl<T: TotallyOrdered + ?Sized> CmpMethods for T {
+    fn cmp(&self, other: &T) -> Ordering {
+        order(self, other)
+    }
+}
+
+#[builtin(low)]
+impl<T: Equatable + Operator<op::Ne, T> + ?Sized> PartialEqMethods for T {
+    fn eq(&self, other: &T) -> bool {
+        self == other
+    }
+
+    fn ne(&self, other: &T) -> bool {
+        self != other
+    }
+}
+
+#[builtin(low)]
+impl<T> PartialOrdMethods for T
+where
+    T: PartiallyOrdered
+        + Ordered
+        + Operator<op::Le, T>
+        + Operator<op::Gt, T>
+        + Operator<op::Ge, T>
+        + ?Sized,
+{
+    fn lt(&self, other: &T) -> bool {
+        self < other
+    }
+
+    fn le(&self, other: &T) -> bool {
+        self <= other
+    }
+
+    fn gt(&self, other: &T) -> bool {
+        self > other
+    }
+
+    fn ge(&self, other: &T) -> bool {
+        self >= other
+    }
+
+    fn partial_cmp(&self, other: &T) -> Option<Ordering> {
+        partial_order(self, other)
+    }
+}
+
+#[builtin]
+impl OrderingMethods for Ordering {
+    fn is_eq(self) -> bool {
+        matches!(self, Ordering::Equal)
+    }
+
+    fn is_ne(self) -> bool {
+        !self.is_eq()
+    }
+
+    fn is_lt(self) -> bool {
+        matches!(self, Ordering::Less)
+    }
+
+    fn is_gt(self) -> bool {
+        matches!(self, Ordering::Greater)
+    }
+
+    fn is_le(self) -> bool {
+        !self.is_gt()
+    }
+
+    fn is_ge(self) -> bool {
+        !self.is_lt()
+    }
+
+    fn reverse(self) -> Ordering {
+        match self {
+            Ordering::Less => Ordering::Greater,
+            Ordering::Equal => Ordering::Equal,
+            Ordering::Greater => Ordering::Less,
+        }
+    }
+
+    fn then(self, other: Ordering) -> Ordering {
+        if self.is_eq() { other } else { self }
+    }
+
+    fn then_with(self, f: impl FnOnce() -> Ordering) -> Ordering {
+        if self.is_eq() { f() } else { self }
+    }
+}
