@@ -1,0 +1,310 @@
+//! Finds what a call runs. The shadow makes each call twice: to the function itself, which settles
+//! the types, and to its companion, whose return type names the callee.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::punctuated::Punctuated;
+use syn::{Expr, Token};
+use typecl_codegen::tree::FactId;
+
+use super::Translator;
+use super::known::Known;
+use super::witness::{peeled, rewrite, tie_coerced};
+use crate::syntax::{
+    bare_expr, companion_name, hidden, is_capitalised, is_primitive_name, last_segment, private,
+};
+
+pub type Arguments = Punctuated<Expr, Token![,]>;
+
+/// The functions of `std` that kernels can call: their module, and which parameters are `&mut`.
+pub const STD_FUNCTIONS: &[(&str, &str, &[bool])] = &[
+    ("swap", "mem", &[true, true]),
+    ("replace", "mem", &[true, false]),
+    ("take", "mem", &[true]),
+    ("drop", "mem", &[false]),
+    ("min", "cmp", &[false, false]),
+    ("max", "cmp", &[false, false]),
+];
+
+/// Traits that may stand before `::` in a call. Nothing else tells them from types.
+const TRAITS: &[&str] = &[
+    "Clone",
+    "Float",
+    "From",
+    "Int",
+    "Into",
+    "IntoIterator",
+    "Iterator",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "Signed",
+    "Unsigned",
+];
+
+fn turbofish(segment: &syn::PathSegment) -> Option<syn::AngleBracketedGenericArguments> {
+    match &segment.arguments {
+        syn::PathArguments::AngleBracketed(arguments) => Some(arguments.clone()),
+        _ => None,
+    }
+}
+
+/// `path` without its last segment.
+fn prefix(path: &syn::ExprPath) -> TokenStream {
+    let mut path = path.clone();
+    path.path.segments.pop();
+    path.path.segments.pop_punct();
+    match &path.qself {
+        Some(qself) if path.path.segments.is_empty() => {
+            let ty = &qself.ty;
+            quote!(<#ty>)
+        }
+        _ => quote!(#path),
+    }
+}
+
+pub fn temporaries(count: usize, span: Span) -> Vec<Ident> {
+    (0..count)
+        .map(|index| hidden(&format!("argument{index}"), span))
+        .collect()
+}
+
+fn is_closure(argument: &Expr) -> bool {
+    match bare_expr(argument) {
+        Expr::Reference(reference) => is_closure(&reference.expr),
+        other => matches!(other, Expr::Closure(_)),
+    }
+}
+
+fn tie_arguments(arguments: &mut Arguments, span: Span) -> Vec<Ident> {
+    let slots = temporaries(arguments.len(), span);
+    for (argument, slot) in arguments.iter_mut().zip(&slots) {
+        tie_coerced(argument, slot, span);
+    }
+    slots
+}
+
+/// Both branches of an `if` are coerced to the expected type, as the call alone would be.
+fn beside(call: &mut Expr, first: TokenStream, slots: &[Ident], linked: TokenStream, span: Span) {
+    let private = private(span);
+    rewrite(call, span, |call| {
+        quote_spanned!(span=> {
+            #first
+            #(let #slots = #private::slot();)*
+            if true { #call } else { #linked }
+        })
+    });
+}
+
+impl Translator {
+    /// The fact of the callee whose companion `twin` calls, and an expression of its result type.
+    fn link(&mut self, twin: TokenStream, span: Span) -> (FactId, TokenStream) {
+        let ((fact, slot), private) = (
+            self.facts.slot("callee", TokenStream::new(), span),
+            private(span),
+        );
+        (fact, quote_spanned!(span=> #private::link(#slot, #twin)))
+    }
+
+    /// `owner` is the word before the last of `path`.
+    pub(super) fn link_function(
+        &mut self,
+        expr: &mut Expr,
+        path: &syn::ExprPath,
+        owner: Option<&str>,
+    ) -> FactId {
+        let Expr::Call(call) = expr else {
+            unreachable!()
+        };
+        let span = last_segment(&path.path).ident.span();
+        let (private, function) = (private(span), hidden("function", span));
+        // A closure learns its signature only from the path itself, and a trait's `Self` from the arguments.
+        let needs_path =
+            call.args.iter().any(is_closure) || owner.is_some_and(|it| TRAITS.contains(&it));
+        let slots = match needs_path {
+            true => tie_arguments(&mut call.args, span),
+            false => temporaries(call.args.len(), span),
+        };
+        let arguments = Vec::from_iter(slots.iter().map(|slot| match needs_path {
+            true => quote_spanned!(span=> #private::at(#slot)),
+            false => quote!(#slot),
+        }));
+        let tuple = quote_spanned!(span=> (#(#arguments,)*));
+        let twin = self.companion_call(path, owner, &function, (&tuple, slots.first()));
+        let (fact, linked) = self.link(twin, span);
+        let linked = quote_spanned!(span=> #private::same(#private::of(&#function(#(#arguments),*)), #linked));
+        if needs_path {
+            beside(
+                expr,
+                quote!(),
+                &slots,
+                quote_spanned!(span=> let #function = #path; #linked),
+                span,
+            );
+        } else {
+            // The arguments stay as they are, so rustc merges their errors with the original's.
+            rewrite(&mut call.func, span, |path| {
+                quote_spanned!(span=> {
+                    let #function = #path;
+                    #(let #slots = #private::any();)*
+                    #linked;
+                    #function
+                })
+            });
+        }
+        fact
+    }
+
+    /// Calls the companion of the function at `path` with `tuple`, which starts with `first`.
+    fn companion_call(
+        &mut self,
+        path: &syn::ExprPath,
+        owner: Option<&str>,
+        function: &Ident,
+        (tuple, first): (&TokenStream, Option<&Ident>),
+    ) -> TokenStream {
+        let segment = last_segment(&path.path);
+        let (span, prefix) = (segment.ident.span(), prefix(path));
+        let (private, is_std_trait) = (private(span), owner.is_some_and(|it| TRAITS.contains(&it)));
+        let is_type =
+            owner.is_some_and(|it| is_capitalised(it) || is_primitive_name(it) || it == "f16");
+        let slot = match (&path.qself, first) {
+            (Some(qself), _) if qself.position + 1 == path.path.segments.len() => {
+                if qself.position > 0 && !is_std_trait {
+                    let (name, generics) = (companion_name(&segment.ident), turbofish(segment));
+                    return quote_spanned!(span=> #prefix::#name #generics(#private::any(), #tuple));
+                }
+                let ty = &qself.ty;
+                quote_spanned!(span=> #private::slot::<#ty>())
+            }
+            (None, Some(first)) if is_std_trait && segment.ident != "from" => peeled(first, span),
+            (None, _) if is_std_trait => return quote_spanned!(span=> #private::conversion(#tuple)),
+            (None, _) if !is_type => return free_companion(&path.path, function, tuple),
+            _ => quote_spanned!(span=> #prefix::__slot()),
+        };
+        self.probe(slot, segment, tuple)
+    }
+
+    /// Calls the companion of `method` for the type in `slot`.
+    fn probe(
+        &mut self,
+        slot: TokenStream,
+        method: &syn::PathSegment,
+        tuple: &TokenStream,
+    ) -> TokenStream {
+        let (name, generics) = (companion_name(&method.ident), turbofish(method));
+        self.methods.insert(name.clone(), generics.clone());
+        quote_spanned!(name.span()=> #slot.probe().#name #generics(#tuple))
+    }
+
+    /// `known` and `start` are the receiver's.
+    pub(super) fn link_method(&mut self, expr: &mut Expr, known: &Known, start: Span) -> FactId {
+        let Expr::MethodCall(call) = expr else {
+            unreachable!()
+        };
+        let span = call.method.span();
+        let (private, this) = (private(span), hidden("receiver", span));
+        let slots = tie_arguments(&mut call.args, span);
+        let place = Expr::Verbatim(quote_spanned!(start=> (*#private::place(#this))));
+        let receiver = std::mem::replace(&mut *call.receiver, place);
+        let method = syn::PathSegment {
+            ident: call.method.clone(),
+            arguments: (call.turbofish.clone())
+                .map_or(syn::PathArguments::None, syn::PathArguments::AngleBracketed),
+        };
+        let tuple = quote_spanned!(span=> (#private::any(), #(#private::at(#slots),)*));
+        let base = match known {
+            Known::Number => quote!(#this),
+            _ => peeled(&this, span),
+        };
+        let twin = self.probe(base, &method, &tuple);
+        let (fact, linked) = self.link(twin, span);
+        let first = quote_spanned!(span=> let #this = #private::of(&(#receiver)););
+        beside(expr, first, &slots, linked, span);
+        fact
+    }
+
+    /// A trait with a last resort for each method that is called, so that a missing companion gets
+    /// our message and not rustc's about a generated name.
+    pub(super) fn fallback_methods(&self) -> TokenStream {
+        if self.methods.is_empty() {
+            return TokenStream::new();
+        }
+        let private = private(Span::call_site());
+        let methods = self.methods.iter().map(|(name, generics)| {
+            let generics = parameters_for(generics);
+            quote!(fn #name #generics(&mut self, _: impl Sized) -> #private::NoMethod<R, B> { loop {} })
+        });
+        quote! {
+            trait __Fallback<B: ?Sized, R> { #(#methods)* }
+            impl<B: ?Sized, R> __Fallback<B, R> for &B {}
+        }
+    }
+}
+
+/// Generic parameters that accept `arguments`.
+fn parameters_for(arguments: &Option<syn::AngleBracketedGenericArguments>) -> TokenStream {
+    let arguments = arguments.iter().flat_map(|it| &it.args).enumerate();
+    let parameters =
+        arguments.map(
+            |(index, argument)| match (format_ident!("G{index}"), argument) {
+                (name, syn::GenericArgument::Const(_)) => quote!(const #name: usize),
+                (name, _) => quote!(#name),
+            },
+        );
+    quote!(<#(#parameters),*>)
+}
+
+/// A free function's companion is a struct of the same name. Importing the path brings in both, and
+/// where there is no such struct, the name falls back to the one of the outer block.
+fn free_companion(path: &syn::Path, function: &Ident, tuple: &TokenStream) -> TokenStream {
+    let segment = last_segment(path);
+    let (name, span, generics) = (&segment.ident, segment.ident.span(), turbofish(segment));
+    let (private, callee) = (private(span), Ident::new("__Callee", span));
+    let mut import = path.clone();
+    import
+        .segments
+        .iter_mut()
+        .for_each(|it| it.arguments = syn::PathArguments::None);
+    let (mut fallback, mut check) = (
+        quote_spanned!(span=> use #private::Unmarked as #callee;),
+        None,
+    );
+    if generics.is_some() {
+        let generics = parameters_for(&generics);
+        fallback = quote! {
+            struct #callee<R>(R);
+            impl<R> #callee<R> { fn __twin #generics(_: impl Sized) -> #private::NoFunction<R> { loop {} } }
+        };
+    }
+    if name == "from_fn" && path.segments.iter().any(|it| it.ident == "array") {
+        fallback = quote_spanned!(span=> use #private::functions::from_fn as #callee;);
+        check = Some(
+            quote_spanned!(span=> #callee::__is(#private::slot::<()>()).check(#private::both(#function, ::core::array::from_fn));),
+        );
+    } else if let Some((_, module, borrows)) = STD_FUNCTIONS.iter().find(|it| name == it.0) {
+        let (module, original, ty) = (
+            Ident::new(module, span),
+            hidden("original", span),
+            hidden("type", span),
+        );
+        let arguments = borrows.iter().map(|&is_borrowed| match is_borrowed {
+            true => quote!(#private::place(#ty)),
+            false => quote!(#private::at(#ty)),
+        });
+        fallback = quote_spanned!(span=> use #private::functions::#name as #callee;);
+        check = Some(quote_spanned! {span=>
+            let (#original, #ty) = (::core::#module::#name, #private::slot());
+            #callee::__is(#ty).check(#private::both(#function, #original));
+            #original(#(#arguments),*);
+        });
+    }
+    quote_spanned!(span=> {
+        #fallback
+        {
+            use #import as #callee;
+            #check
+            #callee::__twin #generics(#tuple)
+        }
+    })
+}

@@ -1,0 +1,31 @@
+//! Each file under `ui/` is one mistake, beside the message that it gets.
+//!
+//! `TRYBUILD=overwrite cargo test -p typecl-ui-tests` rewrites the messages.
+
+use std::fs;
+
+#[test]
+fn mistakes_get_these_messages() {
+    trybuild::TestCases::new().compile_fail("tests/ui/*/*.rs");
+}
+
+#[test]
+fn each_mistake_gets_one_message_without_generated_names() {
+    let folders = fs::read_dir("tests/ui").unwrap();
+    let files = folders.flat_map(|folder| fs::read_dir(folder.unwrap().path()).unwrap());
+    let mut messages = Vec::from_iter(files.map(|file| file.unwrap().path()));
+    messages.retain(|path| path.extension().is_some_and(|it| it == "stderr"));
+    assert!(!messages.is_empty());
+    for path in messages {
+        let text = fs::read_to_string(&path).unwrap();
+        let headings = text
+            .lines()
+            .filter(|it| it.starts_with("error") || it.starts_with("warning"));
+        // A misspelt callee is missing in the function, and in the copy that infers its types.
+        let is_repeated = ["unknown_function.stderr", "unknown_method.stderr"]
+            .iter()
+            .any(|it| path.ends_with(it));
+        assert_eq!(headings.count() > 1, is_repeated, "{}", path.display());
+        assert!(!text.contains("__"), "{}", path.display());
+    }
+}

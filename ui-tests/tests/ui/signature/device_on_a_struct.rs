@@ -1,0 +1,6 @@
+use typecl::prelude::*;
+
+#[device]
+pub struct Point(f32, f32);
+
+fn main() {}

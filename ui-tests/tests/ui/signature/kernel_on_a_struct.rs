@@ -1,0 +1,6 @@
+use typecl::prelude::*;
+
+#[kernel]
+pub struct Fill;
+
+fn main() {}

@@ -1,0 +1,8 @@
+use typecl::prelude::*;
+
+#[kernel]
+fn fill(out: &mut [f32]) {
+    out[0] = 0.0;
+}
+
+fn main() {}

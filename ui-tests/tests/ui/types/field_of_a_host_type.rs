@@ -1,0 +1,8 @@
+use typecl::prelude::*;
+
+#[derive(DeviceType)]
+pub struct Mesh {
+    pub vertices: Vec<f32>,
+}
+
+fn main() {}

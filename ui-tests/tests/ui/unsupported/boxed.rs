@@ -1,0 +1,8 @@
+use typecl::prelude::*;
+
+#[kernel]
+fn fill(id: Id<1>, out: &mut [f32]) {
+    out[id.x()] = *Box::new(1.0);
+}
+
+fn main() {}

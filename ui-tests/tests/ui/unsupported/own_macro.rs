@@ -1,0 +1,14 @@
+use typecl::prelude::*;
+
+macro_rules! square {
+    ($x:expr) => {
+        $x * $x
+    };
+}
+
+#[kernel]
+fn fill(id: Id<1>, out: &mut [f32]) {
+    out[id.x()] = square!(2.0);
+}
+
+fn main() {}

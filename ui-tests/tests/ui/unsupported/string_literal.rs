@@ -1,0 +1,9 @@
+use typecl::prelude::*;
+
+#[kernel]
+fn fill(id: Id<1>, out: &mut [f32]) {
+    let name = "x";
+    out[id.x()] = name.len() as f32;
+}
+
+fn main() {}
