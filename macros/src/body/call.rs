@@ -11,7 +11,7 @@ use typecl_codegen::Scalar;
 use typecl_codegen::tree::{self, ExprKind, FactId, Indexer, Literal, LiteralType};
 
 use super::known::Known;
-use super::witness::{peeled, rewrite, tie_coerced};
+use super::witness::{Slot, peeled, rewrite, tie_coerced};
 use super::{Origin, Translated, Translator, located};
 use crate::syntax::{
     bare_expr, companion_name, hidden, is_capitalised, is_primitive_name, last_name, last_segment,
@@ -99,7 +99,7 @@ fn temporaries(count: usize, span: Span) -> Vec<Ident> {
 }
 
 impl Translator {
-    fn callee_slot(&mut self, span: Span) -> (FactId, Ident) {
+    fn callee_slot(&mut self, span: Span) -> (FactId, Slot) {
         self.facts.slot("callee", TokenStream::new(), span)
     }
 

@@ -54,8 +54,10 @@ impl Translator {
                 self.constant(expr, span)
             }
             Expr::Tuple(tuple) => {
-                let fields = self.exprs(tuple.elems.iter_mut());
+                let fields = tuple.elems.iter_mut().map(|it| self.expr(it));
+                let (fields, known) = fields.map(|it| (it.tree, it.known)).unzip();
                 Translated::new(ExprKind::Tuple(fields), tuple.paren_token.span.join())
+                    .knowing(Known::Tuple(known))
             }
             Expr::Array(_) | Expr::Repeat(_) => self.array(expr),
             Expr::Struct(_) => self.struct_expr(expr),

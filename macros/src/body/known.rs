@@ -9,6 +9,8 @@ pub enum Known {
     Number,
     /// An array or a slice of these, or a reference to one.
     Sequence(Box<Known>),
+    /// A tuple of these, which is no reference.
+    Tuple(Vec<Known>),
     /// A kernel's first parameter.
     Id,
 }
@@ -19,6 +21,7 @@ impl Known {
             syn::Type::Array(array) => Self::of_type(&array.elem).sequence(),
             syn::Type::Slice(slice) => Self::of_type(&slice.elem).sequence(),
             syn::Type::Reference(reference) => Self::of_type(&reference.elem).borrowed(),
+            syn::Type::Tuple(tuple) => Self::Tuple(tuple.elems.iter().map(Self::of_type).collect()),
             ty if type_name(ty).is_some_and(|name| is_primitive_name(&name)) => Self::Number,
             _ => Self::Nothing,
         }

@@ -132,6 +132,12 @@ impl Translator {
             false => LiteralType::Sibling,
         };
         let right = self.literal(&mut binary.right, beside(&left, ty));
+        if let ExprKind::Literal(_, LiteralType::Known(_)) = *right.tree.kind
+            && is_untyped(&binary.right)
+        {
+            // Nothing would settle this type until the end, and rustc would keep asking.
+            *binary.right = syn::parse_quote!(0i32);
+        }
         (left, right)
     }
 

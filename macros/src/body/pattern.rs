@@ -97,7 +97,16 @@ impl Translator {
                 all.choices += usize::from(!locals.is_empty());
                 Pattern::Or(cases, locals)
             }
-            Pat::Tuple(tuple) => self.tuple_pattern(String::new(), tuple.elems.iter_mut(), all),
+            Pat::Tuple(tuple) => match known {
+                Known::Tuple(fields)
+                    if !tuple.elems.iter().any(is_rest) && fields.len() == tuple.elems.len() =>
+                {
+                    let parts = tuple.elems.iter_mut().zip(fields);
+                    let parts = parts.map(|(it, known)| Some(self.pattern(it, known, all)));
+                    Pattern::Fields(String::new(), positional(parts.collect()))
+                }
+                _ => self.tuple_pattern(String::new(), tuple.elems.iter_mut(), all),
+            },
             Pat::TupleStruct(it) => {
                 self.tuple_pattern(last_name(&it.path), it.elems.iter_mut(), all)
             }

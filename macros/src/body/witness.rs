@@ -1,7 +1,7 @@
 //! Slots, facts, and the ways in which the shadow ties a slot to an expression.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 use typecl_codegen::tree::{ExprKind, FactId};
 
@@ -9,10 +9,23 @@ use super::known::Known;
 use super::{Translated, Translator};
 use crate::syntax::{bare_expr, hidden, private};
 
+/// rustc revisits every unsolved slot at each step of inference, which takes quadratic time. So
+/// the slots after the first few come in groups, each of which is one slot until it is reached.
+const LONE_SLOTS: usize = 48;
+/// As in the runtime's `open`.
+const GROUP: usize = 16;
+
+/// An expression for a slot.
+pub type Slot = TokenStream;
+
 #[derive(Default)]
 pub struct Facts {
-    slots: Vec<Ident>,
+    slots: Vec<(Ident, FactId)>,
     makers: Vec<TokenStream>,
+}
+
+fn group(index: usize) -> Ident {
+    hidden(&format!("group{index}"), Span::call_site())
 }
 
 impl Facts {
@@ -23,21 +36,59 @@ impl Facts {
     }
 
     /// A slot, and the fact that the runtime's `reader` makes of it. Errors point at `span`.
-    pub fn slot(&mut self, reader: &str, extra: TokenStream, span: Span) -> (FactId, Ident) {
-        let slot = hidden(&format!("slot{}", self.slots.len()), span);
+    pub fn slot(&mut self, reader: &str, extra: TokenStream, span: Span) -> (FactId, Slot) {
+        let name = hidden(&format!("slot{}", self.slots.len()), span);
         let (private, reader) = (private(span), Ident::new(reader, span));
-        let fact = self.add(quote_spanned!(span=> #private::#reader(#slot #extra)));
-        self.slots.push(slot.clone());
+        let fact = self.add(quote_spanned!(span=> #private::#reader(#name #extra)));
+        let slot = match self.slots.len().checked_sub(LONE_SLOTS) {
+            None => quote!(#name),
+            Some(index) => {
+                let (group, member) = (group(index / GROUP), syn::Index::from(index % GROUP));
+                quote_spanned!(span=> #private::open(#group).#member)
+            }
+        };
+        self.slots.push((name, fact));
         (fact, slot)
     }
 
     /// The statements that declare the slots, and the expression that lists the facts.
     pub fn finish(&self) -> (TokenStream, TokenStream) {
-        let (private, gate) = (private(Span::call_site()), gate());
-        let Self { slots, makers } = self;
+        let (private, gate, facts) = (
+            private(Span::call_site()),
+            gate(),
+            hidden("facts", Span::call_site()),
+        );
+        let (lone, grouped) = self.slots.split_at(LONE_SLOTS.min(self.slots.len()));
+        let groups = Vec::from_iter((0..grouped.len().div_ceil(GROUP)).map(group));
+        let mut starts = grouped
+            .iter()
+            .step_by(GROUP)
+            .map(|it| it.1 as usize)
+            .chain([self.makers.len()]);
+        let mut start = starts.next().unwrap_or_default();
+        let first = &self.makers[..start];
+        // A closure for each group, since borrow checking is quadratic too.
+        let others =
+            grouped
+                .chunks(GROUP)
+                .zip(&groups)
+                .zip(starts)
+                .map(|((members, group), end)| {
+                    let unused =
+                        (members.len()..GROUP).map(|_| quote!(#private::Slot::<()> { .. }));
+                    let (members, makers) = (
+                        members.iter().map(|it| &it.0),
+                        &self.makers[std::mem::replace(&mut start, end)..end],
+                    );
+                    quote!(#private::append(&mut #facts, || {
+                let (#(#members,)* #(#unused,)*) = #private::open(#group);
+                [#(#makers),*]
+            });)
+                });
+        let lone = lone.iter().map(|it| &it.0);
         (
-            quote!(let #gate = 0; #(let #slots = #private::slot();)*),
-            quote!(::std::vec::Vec::from([#(#makers),*])),
+            quote!(let #gate = 0; #(let #lone = #private::slot();)* #(let #groups = #private::slot();)*),
+            quote!({ let mut #facts = ::std::vec::Vec::from([#(#first),*]); #(#others)* #facts }),
         )
     }
 }
@@ -55,7 +106,7 @@ pub fn rewrite(expr: &mut Expr, span: Span, new: impl FnOnce(Expr) -> TokenStrea
 }
 
 /// Ties `slot` to the type that `expr` has once it is coerced.
-pub fn tie_coerced(expr: &mut Expr, slot: &Ident, span: Span) {
+pub fn tie_coerced(expr: &mut Expr, slot: &impl ToTokens, span: Span) {
     if let Expr::Closure(_) = bare_expr(expr) {
         return tie_by_label(expr, slot, span);
     }
@@ -68,7 +119,7 @@ pub fn tie_coerced(expr: &mut Expr, slot: &Ident, span: Span) {
 }
 
 /// The same where `expr` needs hints that an `if` drops: a closure's signature, or a cast's target.
-pub fn tie_by_label(expr: &mut Expr, slot: &Ident, span: Span) {
+pub fn tie_by_label(expr: &mut Expr, slot: &impl ToTokens, span: Span) {
     let label = syn::Lifetime::new("'__tied", Span::mixed_site());
     let private = private(span);
     rewrite(
@@ -92,17 +143,17 @@ pub fn drop_hint(expr: &mut Expr, span: Span) {
 }
 
 /// The slot of what the type in `slot` points to, through as many references as code ever has.
-pub fn peeled(slot: impl quote::ToTokens, span: Span) -> TokenStream {
+pub fn peeled(slot: impl ToTokens, span: Span) -> TokenStream {
     quote_spanned!(span=> #slot.peel().peel().peel())
 }
 
 impl Translator {
-    pub(super) fn type_slot(&mut self, span: Span) -> (FactId, Ident) {
+    pub(super) fn type_slot(&mut self, span: Span) -> (FactId, Slot) {
         self.facts.slot("ty", TokenStream::new(), span)
     }
 
     /// A slot for the pair of an operator's operands.
-    pub(super) fn operator_slot(&mut self, operator: &str, span: Span) -> (FactId, Ident) {
+    pub(super) fn operator_slot(&mut self, operator: &str, span: Span) -> (FactId, Slot) {
         let (private, operator, gate) = (private(span), Ident::new(operator, span), gate());
         (self.facts).slot(
             "operator",

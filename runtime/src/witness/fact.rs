@@ -15,6 +15,10 @@ pub fn ty<T: DeviceType + ?Sized>(_: Slot<T>) -> fn() -> Fact {
     || Fact::Type(T::describe())
 }
 
+pub fn append<const N: usize>(facts: &mut Vec<fn() -> Fact>, more: impl Fn() -> [fn() -> Fact; N]) {
+    facts.extend_from_slice(&more());
+}
+
 pub fn value<T, F: Fn() -> T>(_: Slot<F>, _: F) -> T {
     any()
 }

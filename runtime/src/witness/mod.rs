@@ -38,6 +38,18 @@ pub fn of<T: ?Sized>(_: &T) -> Slot<T> {
     slot()
 }
 
+macro_rules! open {
+    ($($member:ident)*) => {
+        /// The slots of a group.
+        #[allow(clippy::type_complexity)]
+        pub fn open<$($member: ?Sized),*>(_: Slot<($(Slot<$member>,)*)>) -> ($(Slot<$member>,)*) {
+            ($(slot::<$member>(),)*)
+        }
+    };
+}
+
+open!(A B C D E F G H I J K L M N O P);
+
 pub fn tie<T: ?Sized>(_: Slot<T>, _: Slot<T>) {}
 
 pub fn same<T>(_: Slot<T>, value: T) -> T {

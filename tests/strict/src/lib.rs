@@ -111,7 +111,10 @@ const fn private_identity(value: f32) -> f32 {
 #[cfg(all())]
 #[allow(clippy::non_minimal_cfg)]
 pub fn classify(id: Id<1>, interval: Interval<f32>, values: &[f32], sides: &mut [Side]) {
-    #[expect(clippy::let_and_return, reason = "an expectation holds for the user's code")]
+    #[expect(
+        clippy::let_and_return,
+        reason = "an expectation holds for the user's code"
+    )]
     let value = {
         let value = values[id.x()];
         value
