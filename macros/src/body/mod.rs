@@ -10,6 +10,7 @@ mod control;
 mod expr;
 mod format;
 mod known;
+mod link;
 mod literal;
 mod macros;
 mod operator;
@@ -20,7 +21,7 @@ mod witness;
 
 use std::collections::BTreeMap;
 
-pub use call::STD_FUNCTIONS;
+pub use link::STD_FUNCTIONS;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 pub use refusal::refused_result;

@@ -82,7 +82,15 @@ impl Translator {
             let name = format!("{operator:?}{}", if assigns { "Assign" } else { "" });
             let ((fact, slot), private) = (self.operator_slot(&name, span), private(span));
             let (a, b) = (hidden("left", span), hidden("right", span));
-            tie_coerced(&mut binary.right, &b, span);
+            match operator.is_comparison() {
+                // These borrow their operands, which may be unsized.
+                true => rewrite(
+                    &mut binary.right,
+                    span,
+                    |it| quote_spanned!(span=> *#private::seen(#b, &(#it))),
+                ),
+                false => tie_coerced(&mut binary.right, &b, span),
+            }
             let (left, right) = (&binary.left, &binary.right);
             let shadow = quote_spanned!(span=> ({
                 let (#a, #b) = #private::operands(#slot, &(#left));

@@ -73,6 +73,10 @@ pub fn keep<'a, T: ?Sized>(_: &T) -> &'a mut T {
     any()
 }
 
+pub fn seen<'a, T: ?Sized>(_: Slot<T>, _: &T) -> &'a T {
+    any()
+}
+
 pub fn iterable<I: Iterable>(iterable: I) -> I {
     iterable
 }

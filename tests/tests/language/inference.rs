@@ -56,6 +56,27 @@ fn literals_get_the_types_that_rustc_infers() {
     });
 }
 
+#[device]
+fn twice<T>(value: T, f: impl Fn(T) -> T) -> T {
+    f(f(value))
+}
+
+#[device]
+fn is_ordered<T>(pair: &[T; 2], before: &impl Fn(&T, &T) -> bool) -> bool {
+    before(&pair[0], &pair[1])
+}
+
+#[test]
+fn a_closure_learns_its_signature_from_the_callee() {
+    same_as_host!([-3, 4], |n: i32| -> (i32, [bool; 2]) {
+        let pair = [n, 1];
+        (
+            twice(n, |a| a.abs() - 5),
+            [is_ordered(&pair, &|a, b| *a < *b), pair[..1] == pair[1..]],
+        )
+    });
+}
+
 macro_rules! hygienic {
     ($name:ident, $outer:ident) => {
         #[device]
