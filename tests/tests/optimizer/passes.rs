@@ -96,6 +96,25 @@ fn thread() {
 }
 
 #[test]
+fn sink() {
+    let kernel = kernel(|k| {
+        let [inner, outer] = ["inner", "outer"].map(|name| k.variable(name));
+        let ([none, some], is_inside) = ([0, 1].map(|it| k.number(it)), k.binary(Lt, k.id, k.len));
+        k.branch(
+            is_inside,
+            |k| k.assign(inner, some),
+            |k| k.assign(inner, none),
+        );
+        let tag = k.read(inner);
+        k.assign(outer, tag);
+    });
+    snapshot("sink", kernel, |kernel| {
+        assert!(passes::sink(kernel));
+        passes::forward(kernel, false);
+    });
+}
+
+#[test]
 fn promote() {
     let kernel = kernel(|k| {
         let pair = k.memory("pair", Space::Private { len: 2 });

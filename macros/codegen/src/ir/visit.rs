@@ -133,6 +133,19 @@ impl StmtKind {
         }
     }
 
+    /// Whether it only reads or assigns a variable, or names something.
+    pub fn only_moves(&self) -> bool {
+        matches!(
+            self,
+            Self::Read { .. } | Self::Assign { .. } | Self::Name { .. }
+        )
+    }
+
+    /// Whether it is an `If` or a `Scope`, after which paths meet.
+    pub fn is_branch(&self) -> bool {
+        matches!(self, Self::If { .. } | Self::Scope { .. })
+    }
+
     /// Whether it is a `Loop` or a `For`.
     pub fn is_loop(&self) -> bool {
         matches!(self, Self::Loop { .. } | Self::For { .. })

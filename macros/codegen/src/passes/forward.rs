@@ -200,7 +200,10 @@ impl Forward<'_> {
 
     fn set(&mut self, variable: Handle<Variable>, content: Content) {
         let old = std::mem::replace(&mut self.contents[variable.index()], content);
-        self.undo.push(Change::Assigned(variable, old));
+        // Knowing nothing is always right, and saves each enclosing arm from merging the variable.
+        if content != Content::Unknown || matches!(old, Content::Known(_)) {
+            self.undo.push(Change::Assigned(variable, old));
+        }
     }
 
     /// Returns whether the load is still needed.
@@ -260,9 +263,7 @@ impl Forward<'_> {
 
     fn forget_assigned_in(&mut self, block: &[Stmt]) {
         walk(block, &mut |stmt| {
-            if let StmtKind::Assign { variable, .. } = stmt.kind
-                && self.contents[variable.index()] != Content::Unknown
-            {
+            if let StmtKind::Assign { variable, .. } = stmt.kind {
                 self.set(variable, Content::Unknown);
             }
         });
@@ -327,10 +328,11 @@ impl Forward<'_> {
             return self.block(rest, out);
         }
         let no = self.arm(no);
-        let only_assigns = yes.block.iter().chain(&no.block).all(|stmt| {
-            use StmtKind::{Assign, Name, Read};
-            matches!(stmt.kind, Assign { .. } | Name { .. } | Read { .. })
-        });
+        let only_assigns = yes
+            .block
+            .iter()
+            .chain(&no.block)
+            .all(|stmt| stmt.kind.only_moves());
         if self.selects && only_assigns && self.cost - cost <= SELECT_COST {
             self.select(condition, [yes, no], position, out);
             return true;

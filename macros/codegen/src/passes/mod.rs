@@ -14,6 +14,7 @@ mod promote;
 pub mod ranges;
 mod rewriter;
 mod settle;
+mod sink;
 mod structure;
 mod thread;
 
@@ -24,6 +25,7 @@ pub use narrow::narrow;
 pub use place::{Placement, place};
 pub use promote::promote;
 pub use settle::settle;
+pub use sink::sink;
 pub use structure::structure;
 pub use thread::thread;
 
@@ -37,10 +39,16 @@ pub fn clean(kernel: &mut Kernel) {
     // Selects come last, since they would hide the constants that tags are set to.
     tidy(kernel, false);
     for _ in 0..ROUNDS {
-        if !(thread(kernel) || promote(kernel)) {
+        let mut changed = false;
+        for pass in [sink, thread, promote] {
+            if pass(kernel) {
+                tidy(kernel, false);
+                changed = true;
+            }
+        }
+        if !changed {
             break;
         }
-        tidy(kernel, false);
     }
     tidy(kernel, true);
     if let Some(doubts) = ranges::Ranges::new(kernel).doubts(kernel, None) {

@@ -4,6 +4,7 @@
 //! constant to the tag, becomes `S` with a jump to `reads; yes` or `reads; no` at each way out.
 //! The same statements run in the same order. Other passes then dissolve the scopes and the tag.
 
+use super::jumps::ends_in_jump;
 use super::rewriter::Rewriter;
 use crate::ir::{
     Block, Expr, ExprId, Handle, Kernel, Label, Position, Stmt, StmtKind, Variable, walk,
@@ -37,15 +38,11 @@ fn thread_last(kernel: &mut Kernel, block: &mut Block) -> Option<()> {
     let (StmtKind::If { condition, .. }, position) = (&test.kind, test.position) else {
         return None;
     };
-    let is_between = |stmt: &Stmt| {
-        use StmtKind::{Assign, Name, Read};
-        matches!(stmt.kind, Read { .. } | Name { .. } | Assign { .. })
-    };
     let between = before
         .iter()
         .rev()
         .take(MOST_BETWEEN)
-        .position(|stmt| !is_between(stmt))?;
+        .position(|stmt| !stmt.kind.only_moves())?;
     let (source, between) = (
         before.len() - between - 1,
         &before[before.len() - between..],
@@ -148,13 +145,13 @@ struct Exits<'a> {
 impl Exits<'_> {
     /// For a block whose end is a way out. `tag` is the constant that the tag holds, if known.
     fn follow_to_end(&mut self, block: &mut Block, tag: Option<ExprId>) -> Option<()> {
-        let branches = block.last().is_some_and(is_branching);
+        let branches = block.last().is_some_and(|last| last.kind.is_branch());
         let plain = block.len() - usize::from(branches);
         let tag = self.follow(&mut block[..plain], tag)?;
         if branches {
             return self.follow_last(&mut block[plain..], tag);
         }
-        if !super::jumps::ends_in_jump(block) {
+        if !ends_in_jump(block) {
             let jump = self.jump(tag)?;
             block.extend(jump.map(|kind| kind.at(Position::default())));
         }
@@ -211,8 +208,4 @@ impl Exits<'_> {
         let holds = self.kernel.exprs.bits(decided)?;
         Some(self.arms.map(|arms| StmtKind::Break(arms[holds as usize])))
     }
-}
-
-fn is_branching(stmt: &Stmt) -> bool {
-    matches!(stmt.kind, StmtKind::If { .. } | StmtKind::Scope { .. })
 }

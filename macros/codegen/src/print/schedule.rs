@@ -10,9 +10,9 @@ const DEEPEST: u8 = 8;
 
 /// A statement, numbered in the order of [`crate::ir::walk`].
 struct Site {
-    /// The statement and which of its blocks this one is in.
-    parent: Option<(usize, usize)>,
-    depth: usize,
+    parent: Option<usize>,
+    /// The number of the first statement after the block that this one is in.
+    block_end: usize,
     /// For a loop, the number of the first statement after it.
     loop_end: Option<usize>,
 }
@@ -74,26 +74,24 @@ impl<'a> Schedule<'a> {
         demands.filter_map(|(index, demand)| demand.map(|_| Handle::at(index)))
     }
 
-    fn number(
-        &mut self,
-        block: &'a [Stmt],
-        parent: Option<(usize, usize)>,
-        all: &mut Vec<&'a Stmt>,
-    ) {
-        let depth = parent.map_or(0, |(site, _)| self.sites[site].depth + 1);
+    fn number(&mut self, block: &'a [Stmt], parent: Option<usize>, all: &mut Vec<&'a Stmt>) {
+        let mut own = Vec::new();
         for stmt in block {
             let site = all.len();
+            own.push(site);
             all.push(stmt);
             self.sites.push(Site {
                 parent,
-                depth,
+                block_end: 0,
                 loop_end: None,
             });
-            for (arm, inner) in stmt.kind.blocks().enumerate() {
-                self.number(inner, Some((site, arm)), all);
+            for inner in stmt.kind.blocks() {
+                self.number(inner, Some(site), all);
             }
             self.sites[site].loop_end = stmt.kind.is_loop().then_some(all.len());
         }
+        own.into_iter()
+            .for_each(|site| self.sites[site].block_end = all.len());
     }
 
     fn demand(&mut self, expr: ExprId, ahead: usize, last: usize) {
@@ -108,16 +106,12 @@ impl<'a> Schedule<'a> {
         self.demands[expr.index()] = Some(Demand { count, ahead, last });
     }
 
-    fn ahead_of_both(&self, mut a: usize, mut b: usize) -> usize {
-        while self.sites[a].parent != self.sites[b].parent {
-            let deeper = if self.sites[a].depth >= self.sites[b].depth {
-                &mut a
-            } else {
-                &mut b
-            };
-            *deeper = self.sites[*deeper].parent.expect("the top has no parent").0;
+    fn ahead_of_both(&self, a: usize, b: usize) -> usize {
+        let (mut first, last) = (a.min(b), a.max(b));
+        while self.sites[first].block_end <= last {
+            first = self.sites[first].parent.expect("the top block holds all");
         }
-        a.min(b)
+        first
     }
 
     /// Returns the last statement that mentions each value.
@@ -172,7 +166,7 @@ impl<'a> Schedule<'a> {
     fn end_of_uses(&self, value: Handle<Value>, read: usize, last_uses: &[usize]) -> usize {
         let mut end = last_uses[value.index()];
         let mut site = end.min(self.sites.len() - 1);
-        while let Some((parent, _)) = self.sites[site].parent.filter(|&(parent, _)| parent > read) {
+        while let Some(parent) = self.sites[site].parent.filter(|&parent| parent > read) {
             end = end.max(self.sites[parent].loop_end.unwrap_or(0));
             site = parent;
         }

@@ -57,7 +57,7 @@ impl Printer<'_> {
     fn bind_expressions(&mut self) {
         for id in std::mem::take(&mut self.schedule.bindings[self.site]) {
             let unnamed = match self.kernel.exprs[id] {
-                Expr::Id(_) => "item",
+                Expr::Id(_) => "global_id",
                 _ => "t",
             };
             let name = self

@@ -390,18 +390,27 @@ impl<'a> Generator<'a> {
         self.emit(StmtKind::If { condition, yes, no });
     }
 
-    /// Makes an enum on several paths, and matches on it.
+    /// Makes an enum, and matches on it.
     fn tagged(&mut self, depth: usize) {
-        let [tag, payload] = [U32, U64].map(|ty| self.kernel.fresh_variable("option", ty));
+        let [tag, _] = self.option(depth);
+        let condition = self.with(Eq, tag, 1);
+        self.branch(condition, depth);
+    }
+
+    /// A tag and a payload, made on several paths, of which some pass on another such pair.
+    fn option(&mut self, depth: usize) -> [ExprId; 2] {
+        let fields = [U32, U64].map(|ty| self.kernel.fresh_variable("option", ty));
         let label = self.kernel.fresh_label("make");
         let make = |this: &mut Self| {
             this.statements(depth);
-            let expr = this.kernel.exprs.constant(U32, this.random.below(3) as u64);
-            this.emit(StmtKind::Assign {
-                variable: tag,
-                expr,
-            });
-            this.assign(payload);
+            let tag = this.kernel.exprs.constant(U32, this.random.below(3) as u64);
+            let exprs = match this.random.below(3) {
+                0 if depth > 0 => this.option(0),
+                _ => [tag, this.expr(U64, 2)],
+            };
+            for (variable, expr) in fields.into_iter().zip(exprs) {
+                this.emit(StmtKind::Assign { variable, expr });
+            }
         };
         let body = self.nested(None, |this| {
             for _ in 0..this.random.below(3) {
@@ -416,9 +425,7 @@ impl<'a> Generator<'a> {
             make(this);
         });
         self.emit(StmtKind::Scope { label, body });
-        let (tag, _) = (self.read(tag), self.read(payload));
-        let condition = self.with(Eq, tag, 1);
-        self.branch(condition, depth);
+        fields.map(|field| self.read(field))
     }
 
     fn labelled(&mut self, kind: usize, depth: usize) {
