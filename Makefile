@@ -1,10 +1,12 @@
 SUITE ?= plain
+COUNT ?= 1000
+SEED ?= 0
 
 # The shell gets the path as a variable, so no character in it means anything.
 override IMAGE := $(value IMAGE)
 export IMAGE
 
-.PHONY: demo test bench opencl
+.PHONY: demo test fuzz bench opencl
 
 # Finds the edges in IMAGE, or else in a Mandelbrot picture that a kernel renders.
 demo: opencl
@@ -18,6 +20,10 @@ endif
 
 test: opencl
 	cargo test --workspace
+
+# Compares COUNT random functions on a device and as plain Rust.
+fuzz: opencl
+	scripts/fuzz $(COUNT) $(SEED)
 
 bench: opencl
 	cargo run --release -p typecl-benches -- $(SUITE)

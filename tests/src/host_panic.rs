@@ -13,6 +13,17 @@ pub struct HostPanic {
     pub message: String,
 }
 
+impl HostPanic {
+    /// Whether `found` is what a device should say. Where Rust reports a line of `std`'s own, a
+    /// device reports the line that called it.
+    pub fn is_reported_as(&self, found: &Self) -> bool {
+        match self.file.contains("library/") {
+            true => found.message == self.message,
+            false => found == self,
+        }
+    }
+}
+
 impl From<&typecl::Panic> for HostPanic {
     fn from(panic: &typecl::Panic) -> Self {
         Self {

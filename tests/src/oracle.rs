@@ -58,7 +58,11 @@ pub fn compare<I: Element + Copy + Debug, O: Element + Debug>(
         match (expected, expected.is_err().then(|| on_device(&[input]))) {
             (Ok(output), _) => sound.push((input, output)),
             (Err(panic), Some(Err(typecl::Error::Panic(found)))) => {
-                assert_same_panic(&HostPanic::from(&found), panic, input);
+                let is_same = panic.is_reported_as(&HostPanic::from(&found));
+                assert!(
+                    is_same,
+                    "for {input:?}, expected {panic:?}, found {found:?}"
+                );
             }
             (Err(panic), found) => panic!("for {input:?}, expected {panic:?}, found {found:?}"),
         }
@@ -73,17 +77,4 @@ pub fn compare<I: Element + Copy + Debug, O: Element + Debug>(
         );
     }
     expected
-}
-
-/// Where Rust reports a line of `std`'s own, a device reports the line that called it.
-#[track_caller]
-fn assert_same_panic(found: &HostPanic, expected: &HostPanic, input: impl Debug) {
-    if expected.file.contains("library/") {
-        assert_eq!(
-            found.message, expected.message,
-            "device and host, for {input:?}"
-        );
-    } else {
-        assert_eq!(found, expected, "device and host, for {input:?}");
-    }
 }

@@ -1,0 +1,135 @@
+//! Kernels that index buffers by their ids, which the optimizer proves in bounds and widens.
+//!
+//! `src/grids.rs` launches them with ids below `[w, h, d]`. That is the shape of `src` and `dst`,
+//! and `a` and `out` have `2 * w * h * d + 8` elements, unless it wants a panic.
+
+use crate::scope::{Access, Generator};
+use crate::types::{Type, USIZE, list};
+
+const AXES: [(&str, &str); 3] = [("x", "w"), ("y", "h"), ("z", "d")];
+
+impl Generator {
+    /// A coordinate on an axis, which is in bounds.
+    fn coordinate(&mut self, (id, extent): (&str, &str), counter: Option<&str>) -> String {
+        let step = match counter {
+            Some(counter) if self.chance(70) => counter.into(),
+            _ => (1 + self.below(2)).to_string(),
+        };
+        match self.below(12) {
+            0 | 1 => format!("({id} + {step}).min({extent} - 1)"),
+            2 => format!("{id}.saturating_sub({step})"),
+            3 => format!("({id} + {step}) % {extent}"),
+            4 => format!("({extent} - 1 - {id})"),
+            5 => format!("{id} / 2"),
+            6 => format!("(({id} as i32 - {step} as i32).max(0) as usize)"),
+            7 | 8 if counter.is_some() => format!("{step} % {extent}"),
+            _ => id.into(),
+        }
+    }
+
+    /// A position in a flat buffer that differs wherever the coordinates do.
+    fn flattened(&mut self, coordinates: &[String]) -> String {
+        let mut axes = Vec::from_iter(coordinates.iter().zip(AXES));
+        if self.chance(75) {
+            axes.reverse();
+        }
+        let flat = axes[1..]
+            .iter()
+            .fold(axes[0].0.clone(), |outer, (at, (_, extent))| {
+                format!("(({outer}) * {extent} + {at})")
+            });
+        match self.below(6) {
+            0 => format!("2 * ({flat}) + 1"),
+            1 => format!("{flat} + {}", 1 + self.below(4)),
+            2 => format!("{flat} + n % 8"),
+            _ => flat,
+        }
+    }
+
+    fn offer_loads(&mut self, types: [&Type; 2], dimensions: usize, counter: Option<&str>) {
+        self.loads.clear();
+        for _ in 0..3 {
+            let axes = AXES[..dimensions].iter();
+            let coordinates = Vec::from_iter(axes.map(|&it| self.coordinate(it, counter)));
+            let shift = counter.filter(|_| self.chance(50));
+            let shift = shift.map(|it| format!(" + {it} % 2")).unwrap_or_default();
+            let flat = format!("a[{}{shift}]", self.flattened(&coordinates));
+            let shaped = format!("src[[{}]]", coordinates.join(", "));
+            for (load, from) in [flat, shaped].into_iter().zip(types) {
+                for to in types {
+                    let cast = format!("{load} as {to}");
+                    let text = if from == to { load.clone() } else { cast };
+                    self.loads.push((to.clone(), text));
+                }
+            }
+        }
+    }
+
+    pub fn grid_kernel(&mut self, seed: u64) -> String {
+        self.start_function(14);
+        let dimensions = self.pick(&[1, 1, 2, 2, 2, 3]);
+        let flat = Type::Number(self.pick(&["f32", "f32", "i32", "u32", "u8", "i64", "f64"]));
+        let shaped = Type::Number(self.pick(&["f32", "i32", "u16", "i8", "u64"]));
+        self.numbers = vec![flat.clone(), shaped.clone(), Type::Number("u32")];
+        self.scope.depth = 2;
+        self.risks = self.pick(&[0, 0, 1]);
+        let axes = &AXES[..dimensions];
+        let mut body = String::from_iter(
+            axes.iter()
+                .map(|(id, _)| format!("let {id} = id.{id}();\n")),
+        );
+        for name in axes.iter().map(|it| it.0).chain(["n"]) {
+            self.declare(name, &USIZE, Access::Read);
+        }
+        let (id, extent) = self.pick(axes);
+        body += &match self.below(6) {
+            0 => format!("if {id} == 0 || {id} + 1 >= {extent} {{ return; }}\n"),
+            1 => format!("if {id} % 3 == n % 3 {{ return; }}\n"),
+            _ => String::new(),
+        };
+        self.offer_loads([&flat, &shaped], dimensions, None);
+        body += &self.fill("let mut total: $T = $a;\n", &flat);
+        self.declare("total", &flat, Access::Write);
+        let sum = if flat.is_float() {
+            "total += $a * $b;"
+        } else {
+            "total = total.wrapping_add($a ^ $b);"
+        };
+        if self.chance(60) {
+            let range = self.pick(&["0..n", "0..3", "1..=n", "(0..n).rev()", "0..x % 4"]);
+            self.offer_loads([&flat, &shaped], dimensions, Some("k"));
+            body += &format!("for k in {range} {{\n{}\n}}\n", self.fill(sum, &flat));
+            self.offer_loads([&flat, &shaped], dimensions, None);
+        }
+        let count = self.below(3);
+        body += &self.statements(count);
+        let own = Vec::from_iter(axes.iter().map(|it| it.0.to_string()));
+        let position = self.flattened(&own);
+        let store = match self.below(4) {
+            0 => format!("if $C {{ out[{position}] = total; }}\n"),
+            1 if flat.is_float() => format!("out[{position}] += total;\n"),
+            1 => format!("out[{position}] ^= total;\n"),
+            _ => format!("out[{position}] = total;\n"),
+        };
+        body += &self.fill(&store, &flat);
+        let target = list(axes, |(id, extent)| match self.chance(15) {
+            true => format!("{extent} - 1 - {id}"),
+            false => id.to_string(),
+        });
+        self.fuel = 4;
+        body += &self.fill(&format!("dst[[{target}]] = $a;\n"), &shaped);
+        let array = format!("Array<{shaped}, {dimensions}>");
+        format!(
+            "mod grid_{seed} {{
+use super::*;
+#[kernel]
+fn indexing(id: Id<{dimensions}>, w: usize, h: usize, d: usize, n: usize, a: &[{flat}], src: &{array}, out: &mut [{flat}], dst: &mut {array}) {{
+{body}}}
+pub fn check() -> Tally {{
+check_grids({seed}, indexing::on_host, indexing::launch)
+}}
+}}
+"
+        )
+    }
+}
