@@ -291,6 +291,7 @@ impl Translator {
             is_writable: false,
         });
         let parameters = parameters.collect();
+        self.facts.open_closures += 1;
         let expr = self.expr(&mut closure.body).tree;
         let (mut result, mut tie) = (None, None);
         if let syn::ReturnType::Type(_, ty) = &closure.output {
@@ -298,6 +299,7 @@ impl Translator {
             tie = Some(quote_spanned!(start=> return #private::at(#slot);));
             result = Some(fact);
         }
+        self.facts.open_closures -= 1;
         // Unreachable code is not borrow-checked, and a closure is checked on its own.
         let body = &closure.body;
         *closure.body = Expr::Verbatim(quote_spanned!(start=> { loop {} #tie (#body) }));

@@ -20,7 +20,11 @@ pub type Slot = TokenStream;
 
 #[derive(Default)]
 pub struct Facts {
-    slots: Vec<(Ident, FactId)>,
+    /// How many closures are open. A closure captures its slots, so it would contain itself if it
+    /// captured a group with the slot of a call that takes it.
+    pub open_closures: usize,
+    lone: Vec<Ident>,
+    grouped: Vec<(Ident, FactId)>,
     makers: Vec<TokenStream>,
 }
 
@@ -37,18 +41,17 @@ impl Facts {
 
     /// A slot, and the fact that the runtime's `reader` makes of it. Errors point at `span`.
     pub fn slot(&mut self, reader: &str, extra: TokenStream, span: Span) -> (FactId, Slot) {
-        let name = hidden(&format!("slot{}", self.slots.len()), span);
+        let name = hidden(&format!("slot{}", self.makers.len()), span);
         let (private, reader) = (private(span), Ident::new(reader, span));
         let fact = self.add(quote_spanned!(span=> #private::#reader(#name #extra)));
-        let slot = match self.slots.len().checked_sub(LONE_SLOTS) {
-            None => quote!(#name),
-            Some(index) => {
-                let (group, member) = (group(index / GROUP), syn::Index::from(index % GROUP));
-                quote_spanned!(span=> #private::open(#group).#member)
-            }
-        };
-        self.slots.push((name, fact));
-        (fact, slot)
+        if self.lone.len() < LONE_SLOTS || self.open_closures > 0 {
+            self.lone.push(name.clone());
+            return (fact, quote!(#name));
+        }
+        let index = self.grouped.len();
+        let (group, member) = (group(index / GROUP), syn::Index::from(index % GROUP));
+        self.grouped.push((name, fact));
+        (fact, quote_spanned!(span=> #private::open(#group).#member))
     }
 
     /// The statements that declare the slots, and the expression that lists the facts.
@@ -58,7 +61,7 @@ impl Facts {
             gate(),
             hidden("facts", Span::call_site()),
         );
-        let (lone, grouped) = self.slots.split_at(LONE_SLOTS.min(self.slots.len()));
+        let Self { lone, grouped, .. } = self;
         let groups = Vec::from_iter((0..grouped.len().div_ceil(GROUP)).map(group));
         let mut starts = grouped
             .iter()
@@ -85,7 +88,6 @@ impl Facts {
                 [#(#makers),*]
             });)
                 });
-        let lone = lone.iter().map(|it| &it.0);
         (
             quote!(let #gate = 0; #(let #lone = #private::slot();)* #(let #groups = #private::slot();)*),
             quote!({ let mut #facts = ::std::vec::Vec::from([#(#first),*]); #(#others)* #facts }),
