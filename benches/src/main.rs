@@ -3,6 +3,7 @@
 mod measure;
 mod plain;
 mod report;
+mod runtime;
 
 use std::process::ExitCode;
 
@@ -12,7 +13,7 @@ use typecl::Device;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Suite = fn(&Device, &mut Report) -> Result;
 
-const SUITES: &[(&str, Suite)] = &[("plain", plain::run)];
+const SUITES: &[(&str, Suite)] = &[("plain", plain::run), ("runtime", runtime::run)];
 
 fn main() -> ExitCode {
     match run() {

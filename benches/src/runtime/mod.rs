@@ -1,0 +1,28 @@
+//! What typecl costs besides its kernels' own work. `docs/compile-time.md` gives the method.
+
+mod chains;
+mod checking;
+mod cold_build;
+mod project;
+mod sample;
+
+use typecl::Device;
+
+use crate::Result;
+use crate::report::Report;
+
+pub fn run(device: &Device, report: &mut Report) -> Result {
+    if report.wants(chains::NAME) {
+        chains::run(device, report)?;
+    }
+    if report.wants(checking::MANY) {
+        checking::many_kernels(report)?;
+    }
+    if report.wants(checking::LONG) {
+        checking::long_kernel(report)?;
+    }
+    if report.wants(cold_build::NAME) {
+        cold_build::run(report)?;
+    }
+    Ok(())
+}
