@@ -251,10 +251,7 @@ impl Generator {
             13 => self.fill_any(&["[$a, $v, $v][$3]", "($a, $n).0"], ty),
             _ => {
                 let value = self.expr(ty);
-                let closure = self
-                    .closure(&[ty], ty)
-                    .replacen("| ", &format!(": {ty}| "), 1);
-                format!("twice({value}, {closure})")
+                format!("twice({value}, {})", self.closure(&[ty], ty))
             }
         })
     }
