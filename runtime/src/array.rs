@@ -132,6 +132,30 @@ impl<T, const D: usize> Array<T, D> {
         self.elements.get_mut(offset)
     }
 
+    /// The element at `position`. A device does not check it.
+    ///
+    /// # Safety
+    ///
+    /// Each coordinate must be inside its axis.
+    #[inline]
+    #[track_caller]
+    #[allow(unsafe_code)]
+    pub unsafe fn get_unchecked(&self, position: impl Coordinates<D>) -> &T {
+        &self[position]
+    }
+
+    /// The same, for writing.
+    ///
+    /// # Safety
+    ///
+    /// As [`Self::get_unchecked`].
+    #[inline]
+    #[track_caller]
+    #[allow(unsafe_code)]
+    pub unsafe fn get_unchecked_mut(&mut self, position: impl Coordinates<D>) -> &mut T {
+        &mut self[position]
+    }
+
     #[inline]
     fn offset(&self, position: [usize; D]) -> Option<usize> {
         let shape = self.shape();
@@ -273,5 +297,13 @@ impl<T: DeviceType, const D: usize> ArrayMethods for Array<T, D> {
         } else {
             None
         }
+    }
+
+    fn get_unchecked<I: Coordinates<D>>(&self, position: I) -> &T {
+        intrinsic!(array_element_unchecked(self, position) as _)
+    }
+
+    fn get_unchecked_mut<I: Coordinates<D>>(&mut self, position: I) -> &mut T {
+        intrinsic!(array_element_unchecked(self, position) as _)
     }
 }

@@ -68,7 +68,7 @@ pub enum Kind {
 /// One stage of an iterator chain, with its fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {
-    /// A source, the first position in it, the step and the number of items.
+    /// A source, the first position in it, the step, the number of items, and whether that is 2^64.
     Indexed {
         /// Whether positions fall.
         reversed: bool,

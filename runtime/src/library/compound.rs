@@ -81,7 +81,7 @@ comparisons!([] Ordering = tags_equal, tags_partial_order, tags_order<Ordering>)
 comparisons!([] FpCategory = tags_equal, tags_partial_order, tags_order<FpCategory>);
 
 #[builtin]
-fn tags_equal<T: DeviceType>(a: &T, b: &T) -> bool {
+pub fn tags_equal<T: DeviceType>(a: &T, b: &T) -> bool {
     intrinsic!(discriminant(a) as i8) == intrinsic!(discriminant(b) as i8)
 }
 

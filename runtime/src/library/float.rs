@@ -349,4 +349,22 @@ pub trait Float: Number + Neg<Output = Self> + Operator<op::Neg, ()> {
         ];
         total_order_of_bits(a, b)
     }
+
+    #[doc(hidden)]
+    #[host(libm::erf(self as f64) as Self)]
+    fn opencl_erf(self) -> Self {
+        opencl!(erf(self))
+    }
+
+    #[doc(hidden)]
+    #[host(libm::erfc(self as f64) as Self)]
+    fn opencl_erfc(self) -> Self {
+        opencl!(erfc(self))
+    }
+
+    #[doc(hidden)]
+    #[host((self as f64).sqrt().recip() as Self)]
+    fn opencl_rsqrt(self) -> Self {
+        opencl!(rsqrt(self))
+    }
 }

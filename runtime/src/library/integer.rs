@@ -483,4 +483,10 @@ pub trait Int:
     fn from_be(value: Self) -> Self {
         value.to_be()
     }
+
+    #[doc(hidden)]
+    #[host(((self as i128).wrapping_mul(other as i128) >> Self::BITS) as Self)]
+    fn opencl_mul_hi(self, other: Self) -> Self {
+        opencl!(mul_hi(self, other))
+    }
 }

@@ -22,10 +22,13 @@
 //! - `expect!(text, "format", …)`, which panics with a caller's string literal before the format.
 
 mod arithmetic;
+mod character;
 mod compound;
 mod consumer;
+mod fallible;
 mod float;
 pub mod functions;
+mod half;
 mod indexing;
 mod integer;
 mod iterator;
@@ -47,8 +50,11 @@ pub use unsigned::Unsigned;
 
 /// Every shadow imports these.
 pub mod methods {
+    pub use super::character::{AsciiMethods as _, CharMethods as _};
     pub use super::consumer::ConsumerMethods as _;
+    pub use super::fallible::{TryIntMethods as _, TrySliceMethods as _};
     pub use super::float::FloatMethods as _;
+    pub use super::half::HalfMethods as _;
     pub use super::integer::IntMethods as _;
     pub use super::iterator::{IterableMethods as _, IteratorMethods as _};
     pub use super::number::NumberMethods as _;

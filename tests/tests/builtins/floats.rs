@@ -1,3 +1,4 @@
+use typecl::math::{erf, erfc, rsqrt};
 use typecl::prelude::*;
 use typecl_tests::device;
 
@@ -55,6 +56,9 @@ approximate! {
     6: |a, _| a.asinh();
     3: |a, _| a.acosh();
     2: |a, _| a.atanh();
+    16: |a, _| erf(a);
+    16: |a, _| erfc(a);
+    2: |a, _| rsqrt(a);
 }
 
 type Results<T> = [T; BOUNDS.len()];

@@ -1,3 +1,4 @@
+use typecl::math::mul_hi;
 use typecl::prelude::*;
 use typecl_tests::same_as_host;
 
@@ -116,6 +117,14 @@ macro_rules! methods {
                 plain($a.saturating_pow($n));
                 plain($a.rotate_left($n));
                 plain($a.rotate_right($n));
+                plain(mul_hi($a, $b));
+                checked(u8::try_from($x).ok());
+                checked(i8::try_from($x).ok());
+                checked(u32::try_from($x).ok());
+                checked(i32::try_from($x).ok());
+                checked(u64::try_from($x).ok());
+                checked(i64::try_from($x).ok());
+                plain::<i16>($x.try_into().unwrap());
                 plain($a.pow(0));
                 plain($a.pow(2));
                 checked($a.checked_pow(7));

@@ -47,7 +47,10 @@ macro_rules! ranges {
                 trace(by, (a..b).skip(n).take(9));
                 trace(by, (a..=b).skip(n).take(9));
                 trace(by, (a..b).rev().skip(n).step_by(2).take(9));
+                trace(by, (a..=b).map(|x| !x).rev().take(3));
+                trace(by, (a..=b).skip(1).step_by(n).take(3));
                 trace(by, (a..).take(3));
+                (a..=b).count() as u64;
                 trace(by, (a..).step_by(n).take(2));
                 trace(by, (a..=b).take(4).chain(b..=b).enumerate().map(|(at, x)| x ^ at as T));
                 { let mut range = a..b; optional(range.nth(n)) ^ trace(by, range.take(3)) };
@@ -131,6 +134,34 @@ fn adaptors() {
                 *sum = sum.checked_add(x)?;
                 Some(*sum)
             }),
+        );
+        trace(
+            by,
+            v[..len]
+                .iter()
+                .map(|x| x / 2)
+                .enumerate()
+                .step_by(n)
+                .rev()
+                .map(|(at, x)| at * 256 + x as usize),
+        );
+        trace(
+            by,
+            v[..len]
+                .iter()
+                .map(|x| x / 2)
+                .skip(n)
+                .zip(&v[3..])
+                .rev()
+                .rev()
+                .map(|(x, y)| x ^ y),
+        );
+        trace(
+            by,
+            v[..len]
+                .into_iter()
+                .copied()
+                .chain([7, 8].into_iter().rev()),
         );
         trace(by, v[..len].chunks(n).map(digest));
         trace(by, v[..len].chunks(n).rev().map(digest));
@@ -274,7 +305,7 @@ fn closures_run_as_often_as_on_the_host() {
             let mut log = 0;
             let count = (0..len)
                 .inspect(|&x| log = mix(log, x as u64))
-                .zip(0..n)
+                .zip(0..n.max(len))
                 .count();
             (log, count)
         };

@@ -1,7 +1,10 @@
 //! Every built-in, on edge values of every type, against the host.
 
+mod characters;
+mod compounds;
 mod edges;
 mod floats;
+mod halves;
 mod integers;
 mod iterators;
 mod options;

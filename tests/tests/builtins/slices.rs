@@ -1,6 +1,7 @@
 use std::{array, mem};
 
 use typecl::prelude::*;
+use typecl_tests::device;
 
 use crate::{each_same_as_host, edges};
 
@@ -36,6 +37,7 @@ fn selection() {
             Some(digest(&v[..len][..b]));
             Some(digest(&v[..len][..=b]));
             Some(digest(&v[..]));
+            Some(u32::from_le_bytes(v[a..b].try_into().unwrap()).into());
             {
                 let mut range = a..=b;
                 range.next();
@@ -245,4 +247,21 @@ fn searches() {
             Ok(range.contains(&b) as usize + 2 * range.is_empty() as usize)
         };
     });
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn unchecked_positions_in_an_array() -> typecl::Result<()> {
+    #[kernel]
+    fn transpose(id: Id<2>, source: &Array<u8, 2>, target: &mut Array<u8, 2>) {
+        // SAFETY: the grid has the target's shape, which is the source's in reverse.
+        unsafe { *target.get_unchecked_mut(id) = *source.get_unchecked([id.y(), id.x()]) };
+    }
+
+    let source = device().upload(&[1u8, 2, 3, 4, 5, 6])?.reshape([3, 2])?;
+    let mut target = device().zeros([2, 3])?;
+    transpose::launch(&device(), [2, 3], &source, &mut target)?;
+    assert_eq!(target.to_vec()?, [1, 4, 2, 5, 3, 6]);
+    assert!(!transpose::source()?.contains("atomic_cmpxchg"));
+    Ok(())
 }

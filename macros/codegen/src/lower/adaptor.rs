@@ -4,7 +4,7 @@ use super::indexed::{has_length, is_passive, stage};
 use super::value::Value;
 use super::{Flow, Lowerer};
 use crate::Scalar;
-use crate::ir::BinaryOp;
+use crate::ir::{BinaryOp, ExprId};
 use crate::types::{Kind, Stage, Type};
 
 impl Lowerer {
@@ -48,9 +48,9 @@ impl Lowerer {
                         "an adaptor of a borrowed iterator has no `len`; ask the iterator itself",
                     ));
                 }
-                let count = self.indexed(&iterator)?.count;
-                let count = self.kernel.exprs.cast(count, Scalar::USIZE);
-                Ok(self.scalar_value(count))
+                let items = self.indexed(&iterator)?;
+                self.panic_if(items.is_full, "count overflowed usize")?;
+                Ok(self.usize_value(items.count))
             }
             ("next", [iterator], Some(option)) => self.nth(iterator, &zero, &option),
             ("nth", [iterator, count], Some(option)) => self.nth(iterator, count, &option),
@@ -75,7 +75,7 @@ impl Lowerer {
         }
     }
 
-    fn whole_slice(&mut self, reference: &Value) -> Flow<(Value, crate::ir::ExprId)> {
+    fn whole_slice(&mut self, reference: &Value) -> Flow<(Value, ExprId)> {
         let sequence = self.sequence(reference.clone().into(), false)?;
         let start = self.kernel.exprs.usize(0);
         let slice = self.subslice(&sequence, start, sequence.len);
@@ -117,8 +117,18 @@ impl Lowerer {
         Ok(self.indexed_value(indexed))
     }
 
+    fn usize_value(&mut self, number: ExprId) -> Value {
+        let number = self.kernel.exprs.cast(number, Scalar::USIZE);
+        self.scalar_value(number)
+    }
+
+    fn length(&mut self, iterator: &Value) -> Flow<ExprId> {
+        let count = self.indexed(iterator)?.count;
+        Ok(self.kernel.exprs.cast(count, Scalar::USIZE))
+    }
+
     fn rev(&mut self, iterator: &Value) -> Flow<Value> {
-        if has_length(&iterator.ty) {
+        if is_passive(&iterator.ty) {
             let reversed = self.reversed(iterator)?;
             return Ok(self.indexed_value(reversed));
         }
@@ -137,8 +147,52 @@ impl Lowerer {
                 ];
                 Ok(stage(Stage::Chain, fields))
             }
+            Some(Kind::Iterator(kind)) if has_length(&iterator.ty) => {
+                let len = self.length(iterator)?;
+                self.rev_counted(kind, &fields, len)
+            }
             _ => Err(self.refuse("a borrowed iterator cannot be reversed; reverse it first")),
         }
+    }
+
+    /// Reverses a stage of `len` items. As in `std`, closures also run for those that it cuts off.
+    fn rev_counted(&mut self, kind: Stage, fields: &[Value], len: ExprId) -> Flow<Value> {
+        let one = self.kernel.exprs.usize(1);
+        let backwards = match kind {
+            Stage::Zip => {
+                let sides = [
+                    self.rev_from(&fields[0], len, one)?,
+                    self.rev_from(&fields[1], len, one)?,
+                ];
+                return Ok(stage(Stage::Zip, sides));
+            }
+            Stage::Enumerate => {
+                let numbers = self.progression(stage(Stage::Integers, [fields[1].clone()]), len);
+                let sides = [
+                    self.rev(&self.indexed_value(numbers))?,
+                    self.rev(&fields[0])?,
+                ];
+                return Ok(stage(Stage::Zip, sides));
+            }
+            Stage::Stride => {
+                let [step, skipped] = self.scalars(fields[1..].to_vec())?;
+                let gaps = self.binary(BinaryOp::Sub, len, one);
+                let span = self.binary(BinaryOp::Mul, gaps, step);
+                let last = self.binary(BinaryOp::Add, skipped, span);
+                let end = self.binary(BinaryOp::Add, last, one);
+                self.rev_from(&fields[0], end, step)?
+            }
+            _ => self.rev_from(&fields[0], len, one)?,
+        };
+        Ok(stage(Stage::Take, [backwards, self.scalar_value(len)]))
+    }
+
+    /// Every `step`th of the first `end` items of `iterator`, from the last of them.
+    fn rev_from(&mut self, iterator: &Value, end: ExprId, step: ExprId) -> Flow<Value> {
+        let len = self.length(iterator)?;
+        let excess = self.binary(BinaryOp::Sub, len, end);
+        let reversed = self.rev(iterator)?;
+        self.stride([reversed, self.scalar_value(step), self.scalar_value(excess)])
     }
 
     /// What `map` or `copied` makes of an item.

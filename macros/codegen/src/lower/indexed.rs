@@ -18,6 +18,8 @@ pub struct Indexed {
     first: ExprId,
     step: ExprId,
     pub count: ExprId,
+    /// Whether there are 2^64 items, so that the count is one short.
+    pub is_full: ExprId,
     reversed: bool,
 }
 
@@ -78,12 +80,14 @@ impl Lowerer {
             first: self.position_constant(0),
             step: self.position_constant(1),
             count: self.kernel.exprs.cast(count, POSITION),
+            is_full: self.kernel.exprs.bool(false),
             reversed: false,
         }
     }
 
     pub(super) fn indexed_value(&self, indexed: Indexed) -> Value {
-        let numbers = [indexed.first, indexed.step, indexed.count].map(|it| self.scalar_value(it));
+        let numbers = [indexed.first, indexed.step, indexed.count, indexed.is_full]
+            .map(|it| self.scalar_value(it));
         let reversed = indexed.reversed;
         stage(
             Stage::Indexed { reversed },
@@ -95,27 +99,33 @@ impl Lowerer {
     pub(super) fn indexed(&mut self, iterator: &Value) -> Flow<Indexed> {
         let mut fields = iterator.parts();
         let kind = match iterator.ty.kind() {
-            Some(Kind::Range | Kind::RangeInclusive) => return Ok(self.integers(fields)?.0),
+            Some(Kind::Range | Kind::RangeInclusive) => return self.integers(fields),
             Some(Kind::Iterator(kind)) => kind,
             _ => return Err(self.expected("an iterator with a length")),
         };
         if let Stage::Indexed { reversed } = kind {
-            let [first, step, count] = self.scalars(fields.split_off(1))?;
+            let [first, step, count, is_full] = self.scalars(fields.split_off(1))?;
             return Ok(Indexed {
                 source: fields.remove(0),
                 first,
                 step,
                 count,
+                is_full,
                 reversed,
             });
         }
         let inner = self.indexed(&fields[0])?;
-        let mut count = inner.count;
+        let (mut count, mut is_full) = (inner.count, inner.is_full);
         match kind {
             Stage::Take => {
                 let limit = self.as_position(fields.remove(1))?;
                 count = self.binary(BinaryOp::Min, count, limit);
-                return Ok(Indexed { count, ..inner });
+                let is_full = self.kernel.exprs.bool(false);
+                return Ok(Indexed {
+                    count,
+                    is_full,
+                    ..inner
+                });
             }
             Stage::Stride => {
                 let skipped = self.as_position(fields.remove(2))?;
@@ -126,45 +136,48 @@ impl Lowerer {
             Stage::Zip => {
                 let other = self.indexed(&fields[1])?;
                 count = self.binary(BinaryOp::Min, count, other.count);
+                is_full = self.binary(BinaryOp::And, is_full, other.is_full);
                 fields[1] = self.indexed_value(other);
             }
             _ => {}
         }
         fields[0] = self.indexed_value(inner);
-        Ok(self.progression(stage(kind, fields), count))
+        let items = self.progression(stage(kind, fields), count);
+        Ok(Indexed { is_full, ..items })
     }
 
-    /// The integers of a range, and the position of its end. A count of 2^64 is one short.
-    fn integers(&mut self, mut fields: Vec<Value>) -> Flow<(Indexed, ExprId)> {
+    /// The integers of a range.
+    fn integers(&mut self, mut fields: Vec<Value>) -> Flow<Indexed> {
         let exhausted = fields.split_off(2).pop();
         let source = stage(Stage::Integers, [fields[0].clone()]);
         let [start, end] = self.scalars(fields)?;
         let (ty, distance) = (self.kernel.exprs.ty(start), self.distance(start, end));
-        let (has_items, count) = match exhausted {
-            None => (self.binary(BinaryOp::Lt, start, end), distance),
-            Some(exhausted) => {
-                let exhausted = self.scalar(exhausted)?;
-                let (is_fresh, ordered) = (
-                    self.negate(exhausted),
-                    self.binary(BinaryOp::Le, start, end),
-                );
-                let (most, one) = (
+        let (mut count, mut is_full) = (distance, self.kernel.exprs.bool(false));
+        let mut has_items = self.binary(BinaryOp::Lt, start, end);
+        if let Some(exhausted) = exhausted {
+            let exhausted = self.scalar(exhausted)?;
+            let (is_fresh, ordered) = (
+                self.negate(exhausted),
+                self.binary(BinaryOp::Le, start, end),
+            );
+            has_items = self.binary(BinaryOp::And, is_fresh, ordered);
+            if ty.bits() == POSITION.bits() {
+                let (spans_all, most) = (
+                    self.equals(distance, u64::MAX.into()),
                     self.position_constant(u64::MAX - 1),
-                    self.position_constant(1),
                 );
-                let last = match ty.bits() {
-                    64 => self.binary(BinaryOp::Min, distance, most),
-                    _ => distance,
-                };
-                (
-                    self.binary(BinaryOp::And, is_fresh, ordered),
-                    self.binary(BinaryOp::Add, last, one),
-                )
+                is_full = self.binary(BinaryOp::And, has_items, spans_all);
+                count = self.binary(BinaryOp::Min, count, most);
             }
-        };
+            let one = self.position_constant(1);
+            count = self.binary(BinaryOp::Add, count, one);
+        }
         let none = self.position_constant(0);
         let count = self.kernel.exprs.select(has_items, count, none);
-        Ok((self.progression(source, count), distance))
+        Ok(Indexed {
+            is_full,
+            ..self.progression(source, count)
+        })
     }
 
     /// How many positions lie from `start` up to `end`.
@@ -189,19 +202,37 @@ impl Lowerer {
     pub(super) fn skip(&mut self, indexed: Indexed, count: ExprId) -> Indexed {
         let count = self.kernel.exprs.cast(count, POSITION);
         let skipped = self.binary(BinaryOp::Min, count, indexed.count);
+        let left = self.binary(BinaryOp::Sub, indexed.count, skipped);
+        let keeps_all = self.equals(count, 0);
         Indexed {
             // With no items left it does not matter where the first would be.
             first: self.position_of(&indexed, count),
-            count: self.binary(BinaryOp::Sub, indexed.count, skipped),
-            ..indexed
+            ..self.shortened(indexed, left, keeps_all)
         }
     }
 
     /// `step` is not 0.
     fn step_by(&mut self, indexed: Indexed, step: ExprId) -> Indexed {
+        let (whole, up) = (
+            self.binary(BinaryOp::Div, indexed.count, step),
+            self.divide_up(indexed.count, step),
+        );
+        let left = self.kernel.exprs.select(indexed.is_full, whole, up);
+        let keeps_all = self.equals(step, 1);
         Indexed {
             step: self.binary(BinaryOp::Mul, indexed.step, step),
-            count: self.divide_up(indexed.count, step),
+            ..self.shortened(indexed, left, keeps_all)
+        }
+    }
+
+    /// `indexed` with `count` items, which is one short if it was full.
+    fn shortened(&mut self, indexed: Indexed, count: ExprId, keeps_all: ExprId) -> Indexed {
+        let loses_some = self.negate(keeps_all);
+        let was_short = self.binary(BinaryOp::And, indexed.is_full, loses_some);
+        let missing = self.kernel.exprs.cast(was_short, POSITION);
+        Indexed {
+            count: self.binary(BinaryOp::Add, count, missing),
+            is_full: self.binary(BinaryOp::And, indexed.is_full, keeps_all),
             ..indexed
         }
     }
@@ -223,16 +254,12 @@ impl Lowerer {
     }
 
     pub(super) fn reversed(&mut self, iterator: &Value) -> Flow<Indexed> {
-        let (indexed, first) = if iterator.ty.kind() == Some(Kind::RangeInclusive) {
-            self.integers(iterator.parts())?
-        } else {
-            let (indexed, one) = (self.indexed(iterator)?, self.position_constant(1));
-            let last = self.binary(BinaryOp::Sub, indexed.count, one);
-            let first = self.position_of(&indexed, last);
-            (indexed, first)
-        };
+        let indexed = self.indexed(iterator)?;
+        let is_counted = self.negate(indexed.is_full);
+        let past = self.kernel.exprs.cast(is_counted, POSITION);
+        let last = self.binary(BinaryOp::Sub, indexed.count, past);
         Ok(Indexed {
-            first,
+            first: self.position_of(&indexed, last),
             reversed: !indexed.reversed,
             ..indexed
         })

@@ -124,9 +124,11 @@ impl Lowerer {
                 let [start, len] = self.scalars(bounds.to_vec())?;
                 Ok(self.subslice(&sequence, start, len).reference())
             }
-            ("array_element" | "array_contains", [array, position], _) => {
-                self.array_element(array, position, name == "array_contains")
-            }
+            (
+                "array_element" | "array_element_unchecked" | "array_contains",
+                [array, position],
+                _,
+            ) => self.array_element(array, position, name),
             (_, _, ty) => self.iterator_intrinsic(name, arguments, ty),
         }
     }
@@ -178,8 +180,8 @@ impl Lowerer {
         scalars.map_err(|_| self.expected("another number of operands"))
     }
 
-    /// `&array[position]` for an `Array`, checked on each axis, or only the answer of that check.
-    fn array_element(&mut self, array: &Value, position: &Value, only_asks: bool) -> Flow<Value> {
+    /// `&array[position]` for an `Array`, with a check of each axis or without, or only its answer.
+    fn array_element(&mut self, array: &Value, position: &Value, name: &str) -> Flow<Value> {
         let array = self.peel(array.clone().into())?;
         let array = self.read(array)?;
         let [elements, extents] = self.fields(&array)?;
@@ -192,8 +194,10 @@ impl Lowerer {
             let inside = self.binary(BinaryOp::Lt, at, extent);
             holds = self.binary(BinaryOp::And, holds, inside);
         }
-        if only_asks {
-            return Ok(self.scalar_value(holds));
+        match name {
+            "array_contains" => return Ok(self.scalar_value(holds)),
+            "array_element_unchecked" => holds = self.kernel.exprs.bool(true),
+            _ => {}
         }
         for (&extent, &at) in shape.iter().zip(&at).rev() {
             let start = self.binary(BinaryOp::Mul, index, extent);

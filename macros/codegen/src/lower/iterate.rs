@@ -136,10 +136,10 @@ impl Lowerer {
             }
             count
         } else {
-            let (left, last) = (self.indexed(&range)?.count, self.scalar(fields[1].clone())?);
+            let (items, last) = (self.indexed(&range)?, self.scalar(fields[1].clone())?);
+            let (left, rest) = (items.count, self.skip(items, count).count);
             let count = self.kernel.exprs.cast(count, self.kernel.exprs.ty(left));
-            let (has_none, runs_out) =
-                (self.equals(left, 0), self.binary(BinaryOp::Ge, count, left));
+            let (has_none, runs_out) = (self.equals(left, 0), self.equals(rest, 0));
             if let Some(exhausted) = fields.get_mut(2) {
                 let (was, had_some) = (self.scalar(exhausted.clone())?, self.negate(has_none));
                 let is = self.kernel.exprs.select(had_some, runs_out, was);

@@ -1,0 +1,84 @@
+//! `TryFrom` between integers, and from a slice to an array.
+
+use std::array::{self, TryFromSliceError};
+use std::convert::Infallible;
+use std::num::TryFromIntError;
+
+use typecl_codegen::types::Type;
+use typecl_macros::builtin;
+
+use super::Int;
+use super::compound::{Derived, Provided, tags_equal};
+use super::operators::{copy, operators};
+use super::slice::{Sequence, at};
+use crate::witness::op;
+use crate::{DeviceType, Element};
+
+/// Errors that hold nothing, each with its one value.
+macro_rules! errors {
+    ($($ty:ty = $value:expr;)*) => {$(
+        impl DeviceType for $ty {
+            const PLAIN: bool = false;
+            const SCALARS: usize = 0;
+
+            fn describe() -> Type {
+                Type::tuple([])
+            }
+
+            fn flatten(&self, _: &mut Vec<u64>) {}
+        }
+
+        // SAFETY: it is not plain.
+        #[allow(unsafe_code)]
+        unsafe impl Element for $ty {
+            fn unflatten(_: &[u64]) -> Option<Self> {
+                $value
+            }
+        }
+
+        operators! {
+            [] $ty: op::Clone, () = copy<$ty>;
+            [] $ty: op::Eq, $ty = tags_equal<$ty>;
+            [O: Derived] $ty: O, $ty => Provided<$ty>: O, ();
+        }
+    )*};
+}
+
+errors! {
+    Infallible = None;
+    TryFromIntError = u8::try_from(-1).err();
+    TryFromSliceError = <[u8; 0]>::try_from(&[0][..]).err();
+}
+
+#[builtin]
+fn narrow<T: Int, U: Int, E: DeviceType>(value: T) -> Result<U, E> {
+    let result: U = value.cast();
+    let fits = (result.cast::<T>() == value) & ((result < U::ZERO) == (value < T::ZERO));
+    if fits {
+        Ok(result)
+    } else {
+        Err(intrinsic!(blank() as E))
+    }
+}
+
+#[builtin(low)]
+impl<T: Int> TryIntMethods for T {
+    fn try_from<U: Int, E: DeviceType>(value: U) -> Result<T, E> {
+        narrow(value)
+    }
+
+    fn try_into<U: Int, E: DeviceType>(self) -> Result<U, E> {
+        narrow(self)
+    }
+}
+
+#[builtin(low)]
+impl<T: DeviceType, S: Sequence<Element = T> + ?Sized> TrySliceMethods for S {
+    fn try_into<const N: usize, E: DeviceType>(self: &[T]) -> Result<[T; N], E> {
+        if self.len() == N {
+            Ok(array::from_fn(|index| *at(self, index)))
+        } else {
+            Err(intrinsic!(blank() as E))
+        }
+    }
+}
