@@ -117,7 +117,9 @@ fn numeric_trait(
                         typed.pat.to_token_stream()
                     }
                     syn::FnArg::Receiver(receiver) => {
-                        receiver.mutability = None;
+                        receiver
+                            .mutability
+                            .take_if(|_| receiver.reference.is_none());
                         receiver.self_token.to_token_stream()
                     }
                 });

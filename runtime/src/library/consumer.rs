@@ -49,16 +49,9 @@ impl<T: DeviceType, I: DeviceIterator + Iterator<Item = T>> ConsumerMethods for 
         total
     }
 
-    fn reduce(self, f: impl FnMut(T, T) -> T) -> Option<T> {
-        if intrinsic!(is_passive(self) as bool) {
-            // The rest keeps its length, so the loop only counts.
-            let first = intrinsic!(next(self) as Option<T>)?;
-            return Some(self.skip(1).fold(first, f));
-        }
-        self.fold(None, |total, item| match total {
-            Some(total) => Some(f(total, item)),
-            None => Some(item),
-        })
+    fn reduce(mut self, f: impl FnMut(T, T) -> T) -> Option<T> {
+        let first = self.next()?;
+        Some(self.fold(first, f))
     }
 
     fn sum<S: Number>(self) -> S {
@@ -96,14 +89,30 @@ impl<T: DeviceType, I: DeviceIterator + Iterator<Item = T>> ConsumerMethods for 
     where
         T: Ord + TotallyOrdered,
     {
-        self.min_by(|a, b| order(a, b))
+        self.reduce(|a, b| {
+            if intrinsic!(is_integer(a) as bool) {
+                intrinsic!(min(a, b))
+            } else if order(&a, &b).is_gt() {
+                b
+            } else {
+                a
+            }
+        })
     }
 
     fn max(self) -> Option<T>
     where
         T: Ord + TotallyOrdered,
     {
-        self.max_by(|a, b| order(a, b))
+        self.reduce(|a, b| {
+            if intrinsic!(is_integer(a) as bool) {
+                intrinsic!(max(a, b))
+            } else if order(&a, &b).is_gt() {
+                a
+            } else {
+                b
+            }
+        })
     }
 
     fn min_by_key<K: Ord + TotallyOrdered>(self, key: impl FnMut(&T) -> K) -> Option<T> {

@@ -163,6 +163,19 @@ fn adaptors() {
                 .copied()
                 .chain([7, 8].into_iter().rev()),
         );
+        {
+            let mut sum = 0;
+            for x in v[..len].iter().map(|x| 6 / x).step_by(n) {
+                if x == 2 {
+                    continue;
+                }
+                sum += x;
+                if x == 0 {
+                    break;
+                }
+            }
+            sum as u64
+        };
         trace(by, v[..len].chunks(n).map(digest));
         trace(by, v[..len].chunks(n).rev().map(digest));
         trace(by, v[..len].chunks_exact(n).rev().map(digest));

@@ -1,5 +1,16 @@
 //! Every built-in, on edge values of every type, against the host.
 
+#![allow(
+    clippy::clone_on_copy,
+    clippy::double_ended_iterator_last,
+    clippy::into_iter_on_ref,
+    clippy::map_flatten,
+    clippy::op_ref,
+    clippy::unnecessary_sort_by,
+    clippy::while_let_on_iterator,
+    reason = "each form has device code of its own"
+)]
+
 mod characters;
 mod compounds;
 mod edges;

@@ -46,7 +46,7 @@ fn selection() {
             {
                 let mut range = a..=b;
                 range.next();
-                v[..len].get(range).map(|it| digest(it))
+                v[..len].get(range).map(digest)
             };
             v[..len].get(a).map(|&it| it.into());
             v[..len].get(a..b).map(digest);
@@ -107,7 +107,7 @@ fn selection() {
 }
 
 #[test]
-#[allow(unsafe_code)]
+#[allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 fn unchecked_selection() {
     let valid = inputs([1, 2, 3, 4, 5, 6]).filter(|&(_, _, a, b)| a <= b && b < 6);
     // SAFETY: both numbers are in order and in bounds.

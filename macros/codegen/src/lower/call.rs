@@ -59,7 +59,7 @@ impl Lowerer {
         let kind = instance.tree.receiver;
         let mutable = matches!(kind, Receiver::Mutable | Receiver::Drained);
         let mut receiver = self.operand(receiver, mutable)?;
-        let is_reference = matches!(receiver.ty(), Type::Ref(_));
+        let is_reference = matches!(receiver.ty(), Type::Ref(_) | Type::Slice(_));
         // In generic code, `Self` may be a reference itself.
         let fact = instance.tree.body.parameters.first().and_then(|it| it.ty);
         let own_depth = match fact.map(|fact| instance.fact(fact)) {

@@ -64,11 +64,11 @@ pub fn is_exact(ty: &Type) -> bool {
 }
 
 impl Lowerer {
-    fn position_constant(&mut self, value: u64) -> ExprId {
+    pub(super) fn position_constant(&mut self, value: u64) -> ExprId {
         self.kernel.exprs.constant(POSITION, value)
     }
 
-    fn as_position(&mut self, value: Value) -> Flow<ExprId> {
+    pub(super) fn as_position(&mut self, value: Value) -> Flow<ExprId> {
         let scalar = self.scalar(value)?;
         Ok(self.kernel.exprs.cast(scalar, POSITION))
     }

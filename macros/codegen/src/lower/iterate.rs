@@ -34,6 +34,9 @@ impl Lowerer {
                     this.choose_path(is_kept, |this| body(this, item), |_| Ok(Value::unit()))
                 })
             }
+            Some(Kind::Iterator(Stage::Stride)) if is_exact(&fields[0].ty) => {
+                self.for_each_stride(&iterator, exit, body)
+            }
             _ if is_exact(&iterator.ty) => {
                 let indexed = self.indexed(&iterator)?;
                 let ty = self.kernel.exprs.ty(indexed.count);
@@ -53,6 +56,46 @@ impl Lowerer {
                 super::flow::reached(ended).map(|_| Value::unit())
             }
         }
+    }
+
+    /// The items that a stride passes over get loops of their own, which are dead code unless a
+    /// closure has an effect.
+    fn for_each_stride(&mut self, iterator: &Value, exit: ExitId, body: Body) -> Flow<Value> {
+        let [inner, step, skipped] = self.fields(iterator)?;
+        let (items, count) = (self.indexed(&inner)?, self.indexed(iterator)?.count);
+        let [step, skipped] = [self.as_position(step)?, self.as_position(skipped)?];
+        let [zero, one] = [0, 1].map(|it| self.position_constant(it));
+        let pass_over = |this: &mut Self, start, count| {
+            let left = this.binary(BinaryOp::Sub, items.count, start);
+            let (count, passed) = (this.binary(BinaryOp::Min, count, left), this.exit("passed"));
+            this.count_up(passed, (zero, count), |this, index| {
+                let index = this.binary(BinaryOp::Add, start, index);
+                this.item(&items, index)
+            })
+        };
+        pass_over(self, zero, skipped)?;
+        // The last gap takes one more turn, since `break` must not reach it and `continue` must.
+        let (gap, mut turns) = (self.binary(BinaryOp::Sub, step, one), count);
+        let has_gaps = self.kernel.exprs.bits(gap) != Some(0);
+        if has_gaps {
+            let most = self.position_constant(u64::MAX - 1);
+            turns = self.binary(BinaryOp::Min, turns, most);
+            turns = self.binary(BinaryOp::Add, turns, one);
+        }
+        self.count_up(exit, (zero, turns), |this, turn| {
+            let offset = this.binary(BinaryOp::Mul, turn, step);
+            let index = this.binary(BinaryOp::Add, skipped, offset);
+            if has_gaps {
+                let (is_first, start) =
+                    (this.equals(turn, 0), this.binary(BinaryOp::Sub, index, gap));
+                let gap = this.kernel.exprs.select(is_first, zero, gap);
+                pass_over(this, start, gap)?;
+                let has_item = this.binary(BinaryOp::Lt, turn, count);
+                this.require(has_item, exit)?;
+            }
+            let item = this.item(&items, index)?;
+            body(this, item)
+        })
     }
 
     fn is_kept(&mut self, predicate: &Value, item: &Value) -> Flow<ExprId> {
