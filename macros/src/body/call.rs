@@ -14,7 +14,15 @@ use crate::syntax::{bare_expr, is_capitalised, last_name, last_segment};
 
 /// The methods that take a function as their last argument, by the number of its parameters.
 const HIGHER_ORDER: [&[&str]; 3] = [
-    &["or_else", "then", "unwrap_or_else", "ok_or_else"],
+    &[
+        "fill_with",
+        "get_or_insert_with",
+        "then_with",
+        "or_else",
+        "then",
+        "unwrap_or_else",
+        "ok_or_else",
+    ],
     &[
         "all",
         "and_then",
@@ -33,8 +41,28 @@ const HIGHER_ORDER: [&[&str]; 3] = [
         "min_by_key",
         "from_fn",
         "position",
+        "inspect",
+        "map_while",
+        "partition_point",
+        "skip_while",
+        "take_while",
+        "sort_by_key",
+        "sort_unstable_by_key",
+        "binary_search_by",
+        "binary_search_by_key",
+        "map_or_else",
+        "is_ok_and",
+        "is_err_and",
     ],
-    &["fold", "max_by", "min_by", "reduce"],
+    &[
+        "fold",
+        "max_by",
+        "min_by",
+        "reduce",
+        "scan",
+        "sort_by",
+        "sort_unstable_by",
+    ],
 ];
 
 impl Translator {

@@ -6,6 +6,7 @@ use typecl_macros::builtin;
 
 use super::Int;
 use super::operators::bundles;
+use crate::DeviceType;
 use crate::witness::{Operator, op};
 
 bundles! {
@@ -67,21 +68,36 @@ impl<T: Ord + Ordered + Operator<op::Le, T>> OrdMethods for T {
     }
 }
 
+/// One or more references to a `T`. A method call on `&&T` finds the impl for `&T`, whose other
+/// operand has as many.
+pub trait LeadsTo<T: ?Sized>: DeviceType {}
+
+impl<T: DeviceType + ?Sized> LeadsTo<T> for &T {}
+impl<T: DeviceType + ?Sized> LeadsTo<T> for &&T {}
+impl<T: DeviceType + ?Sized> LeadsTo<T> for &&mut T {}
+impl<T: DeviceType + ?Sized> LeadsTo<T> for &&&T {}
+
+#[builtin]
+fn target<'a, T: DeviceType + ?Sized, U: LeadsTo<T>>(reference: U) -> &'a T {
+    // The result is coerced.
+    intrinsic!(same(reference) as _)
+}
+
 #[builtin(low)]
 impl<T: TotallyOrdered + ?Sized> CmpMethods for T {
-    fn cmp(&self, other: &T) -> Ordering {
-        order(self, other)
+    fn cmp<U: LeadsTo<T>>(&self, other: U) -> Ordering {
+        order(self, target::<T, U>(other))
     }
 }
 
 #[builtin(low)]
 impl<T: Equatable + Operator<op::Ne, T> + ?Sized> PartialEqMethods for T {
-    fn eq(&self, other: &T) -> bool {
-        self == other
+    fn eq<U: LeadsTo<T>>(&self, other: U) -> bool {
+        self == target::<T, U>(other)
     }
 
-    fn ne(&self, other: &T) -> bool {
-        self != other
+    fn ne<U: LeadsTo<T>>(&self, other: U) -> bool {
+        self != target::<T, U>(other)
     }
 }
 
@@ -95,24 +111,24 @@ where
         + Operator<op::Ge, T>
         + ?Sized,
 {
-    fn lt(&self, other: &T) -> bool {
-        self < other
+    fn lt<U: LeadsTo<T>>(&self, other: U) -> bool {
+        self < target::<T, U>(other)
     }
 
-    fn le(&self, other: &T) -> bool {
-        self <= other
+    fn le<U: LeadsTo<T>>(&self, other: U) -> bool {
+        self <= target::<T, U>(other)
     }
 
-    fn gt(&self, other: &T) -> bool {
-        self > other
+    fn gt<U: LeadsTo<T>>(&self, other: U) -> bool {
+        self > target::<T, U>(other)
     }
 
-    fn ge(&self, other: &T) -> bool {
-        self >= other
+    fn ge<U: LeadsTo<T>>(&self, other: U) -> bool {
+        self >= target::<T, U>(other)
     }
 
-    fn partial_cmp(&self, other: &T) -> Option<Ordering> {
-        partial_order(self, other)
+    fn partial_cmp<U: LeadsTo<T>>(&self, other: U) -> Option<Ordering> {
+        partial_order(self, target::<T, U>(other))
     }
 }
 

@@ -80,10 +80,10 @@ impl<T: DeviceType, R: Span<Bound = T>> RangeMethods for R {
     }
 
     fn start(&self) -> &T {
-        &start_of(self)
+        intrinsic!(borrow_field(self, 0u8) as _)
     }
 
     fn end(&self) -> &T {
-        &end_of(self)
+        intrinsic!(borrow_field(self, 1u8) as _)
     }
 }

@@ -3,6 +3,7 @@
 #![allow(
     clippy::clone_on_copy,
     clippy::double_ended_iterator_last,
+    clippy::drop_non_drop,
     clippy::into_iter_on_ref,
     clippy::map_flatten,
     clippy::op_ref,
@@ -18,6 +19,7 @@ mod floats;
 mod halves;
 mod integers;
 mod iterators;
+mod lookup;
 mod options;
 mod slices;
 

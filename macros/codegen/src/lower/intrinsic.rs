@@ -83,12 +83,15 @@ impl Lowerer {
                 let target = self.peel(value.clone().into())?;
                 self.read(target)
             }
-            ("field", [value, index], _) => {
+            ("field" | "borrow_field", [value, index], _) => {
                 let index = self.scalar(index.clone())?;
                 let index = self.kernel.exprs.bits(index).unwrap_or(0) as usize;
                 let whole = self.peel(value.clone().into())?;
                 let field = self.part(&whole, index);
-                self.read(field)
+                match name {
+                    "field" => self.read(field),
+                    _ => Ok(self.stored(field, false).reference()),
+                }
             }
             ("split", [whole], _) => {
                 let whole = self.peel(whole.clone().into())?;
