@@ -100,11 +100,11 @@ fn neighbours_in_a_flat_slice() {
 }
 
 #[test]
-fn gathered_and_reversed() {
+fn gathered() {
     #[kernel]
     fn look_up(id: Id<1>, bytes: &[u8], out: &mut [i64]) {
         let mirror = out.len() - 1 - id.x();
-        out[mirror] = -(bytes[bytes[id.x()] as usize] as i64) << 40;
+        out[id.x()] = -(bytes[bytes[mirror] as usize] as i64) << 40;
     }
     compare(
         (data(LEN, |it| it as u8), vec![1; LEN]),

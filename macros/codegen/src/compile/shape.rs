@@ -66,6 +66,10 @@ fn lanes_of_widest_access(kernel: &Kernel) -> usize {
             continue;
         };
         let terms = Affine::of(&kernel.exprs, index).terms;
+        // Such stores stay narrow, and fusing would spread a group's over more cache lines.
+        if matches!(stmt.kind, StmtKind::Store { .. }) && !terms.keys().all(|&term| is_id(term)) {
+            return 1;
+        }
         if let Some((_, &stride)) = terms.iter().find(|&(&term, _)| is_id(term))
             && matches!(kernel.memories[memory].space, Space::Global { .. })
         {

@@ -178,6 +178,8 @@ impl<'a> Context<'a> {
                         Interval::exactly(1)
                     }
                     BinaryOp::Ge if self.is_below(left, right) => Interval::exactly(0),
+                    BinaryOp::Le if self.is_sum_from(left, right, depth) => Interval::exactly(1),
+                    BinaryOp::Gt if self.is_sum_from(left, right, depth) => Interval::exactly(0),
                     _ => a.apply(op, b, exprs.ty(left)),
                 }
             }
@@ -225,6 +227,20 @@ impl<'a> Context<'a> {
         };
         let is_least = matches!(self.exprs[bound], Expr::Binary(BinaryOp::Min, a, b) if a == large || b == large);
         bound == large || is_least
+    }
+
+    /// Whether `end` is `start` plus a length, without wrapping, as the ends of a slice are.
+    fn is_sum_from(&mut self, start: ExprId, end: ExprId, depth: usize) -> bool {
+        let len = match self.exprs[end] {
+            Expr::Binary(BinaryOp::Add, a, len) | Expr::Binary(BinaryOp::Add, len, a)
+                if a == start =>
+            {
+                len
+            }
+            _ => return false,
+        };
+        let (from, len) = (self.evaluate(start, depth), self.evaluate(len, depth));
+        len.low >= 0 && from.high + len.high <= self.exprs.ty(end).max_value()
     }
 
     /// Takes `condition` to be `holds` from here on. Returns whether it can be.
