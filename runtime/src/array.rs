@@ -7,7 +7,7 @@ use typecl_codegen::types::{Kind, Type};
 use typecl_macros::builtin;
 
 use crate::witness::{Operator, op};
-use crate::{Buffer, DeviceType, Dims, Error, Id, Result, ToDims};
+use crate::{DeviceType, Dims, Error, Id, Result, ToDims};
 
 /// Elements along `D` axes, of which x is the fastest in memory.
 ///
@@ -215,36 +215,6 @@ impl<T: DeviceType, const D: usize> DeviceType for Array<T, D> {
     fn flatten(&self, bits: &mut Vec<u64>) {
         (self.as_slice(), self.shape()).flatten(bits);
     }
-}
-
-/// What a kernel's parameter can point to.
-#[diagnostic::on_unimplemented(
-    message = "a kernel cannot take a reference to `{Self}`",
-    label = "not a slice or an `Array`",
-    note = "a kernel takes a buffer as `&[T]` or `&Array<T, D>`, and anything else by value"
-)]
-pub trait Shared {
-    /// What a launch passes for it.
-    type Buffer;
-    /// What that holds.
-    type Element;
-    /// Those of an `Array`, or 0.
-    const DIMENSIONS: usize;
-}
-
-impl<T> Shared for [T] {
-    type Buffer = Buffer<T>;
-    type Element = T;
-    const DIMENSIONS: usize = 0;
-}
-
-impl<T, const D: usize> Shared for Array<T, D> {
-    type Buffer = Buffer<T, D>;
-    type Element = T;
-    const DIMENSIONS: usize = {
-        assert!(1 <= D && D <= 3, "an `Array` has 1, 2 or 3 dimensions");
-        D
-    };
 }
 
 // Without `I: Coordinates<D>`, which the original asks for, so a wrong index gets one error.

@@ -5,7 +5,8 @@ use std::fmt;
 use ocl::core::Status;
 use typecl_codegen::compile::Unsupported;
 
-use crate::Panic;
+use crate::image::ImageError;
+use crate::{Panic, RegionError};
 
 /// The result of anything in typecl that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -61,6 +62,14 @@ pub enum Error {
     #[error("expected {expected} elements, but got {found}: the two lengths must be equal")]
     LengthMismatch { expected: usize, found: usize },
 
+    /// A transfer or a view does not lie inside its buffer, image or slice.
+    #[error(transparent)]
+    Region(#[from] RegionError),
+
+    /// An image's description breaks a rule of OpenCL's, or a limit of the device.
+    #[error(transparent)]
+    Image(#[from] ImageError),
+
     /// A buffer is larger than the device allows one to be.
     #[error(
         "a buffer of {bytes} bytes is over {device}'s limit of {limit} bytes for one allocation: \
@@ -87,10 +96,10 @@ pub enum Error {
     )]
     InvalidElement { index: usize, element: &'static str },
 
-    /// A launch was given a buffer that lives on another device.
+    /// A launch or a copy was given a buffer or an image that lives on another device.
     #[error(
-        "a buffer of device {owner} was passed to a launch on device {device}: read it, and upload \
-         it to that device"
+        "a buffer or image of device {owner} was used on device {device}: read it, and upload it \
+         to that device"
     )]
     ForeignBuffer { owner: String, device: String },
 
@@ -176,7 +185,7 @@ impl fmt::Debug for Error {
     }
 }
 
-fn axis_name(axis: usize) -> &'static str {
+pub(crate) fn axis_name(axis: usize) -> &'static str {
     ["x", "y", "z"].get(axis).unwrap_or(&"?")
 }
 

@@ -13,22 +13,27 @@ mod dims;
 mod error;
 mod fault;
 mod id;
+pub mod image;
 mod launch;
 mod library;
 pub mod math;
+#[cfg(feature = "ndarray")]
+mod ndarray;
 mod sys;
 mod util;
+mod vector;
 mod witness;
 
 pub use array::Array;
-pub use buffer::Buffer;
+pub use buffer::{Buffer, View, ViewMut};
 pub use device::{Device, DeviceKind, Limits};
 pub use device_type::{DeviceType, Element};
-pub use dims::{Dims, Extent, Grid, IntoGrid, ToDims};
+pub use dims::{Dims, Extent, Grid, IntoGrid, Rect, RegionError, Side, ToDims};
 pub use error::{Error, Result};
 pub use fault::Panic;
 pub use half;
 pub use id::Id;
+pub use launch::{ArgumentFor, MutArgumentFor};
 pub use library::{Float, Int, Number, Signed, Unsigned};
 pub use ocl;
 /// Lets kernels and buffers hold a struct or an enum.
@@ -59,10 +64,10 @@ pub use typecl_macros::device;
 /// Makes a function a kernel: one call of it is one work item.
 ///
 /// Its first parameter is an [`Id`]. The others are buffers, as `&[T]`, `&mut [T]`,
-/// `&Array<T, D>` or `&mut Array<T, D>`, and [`Element`]s by value. The function's name then also
+/// `&Array<T, D>` or `&mut Array<T, D>`, [images](crate::image), and [`Element`]s by value. The function's name then also
 /// has these:
 ///
-/// - `launch(&device, grid, …)` queues it on a device, with a [`Buffer`] for each reference;
+/// - `launch(&device, grid, …)` queues it on a device, with an [`ArgumentFor`] each reference;
 /// - `on_host(grid, …)` runs it as plain Rust;
 /// - `source()` gives its OpenCL C.
 ///
@@ -85,12 +90,13 @@ pub use typecl_macros::device;
 /// # Ok::<(), typecl::Error>(())
 /// ```
 pub use typecl_macros::kernel;
+pub use vector::{Lane, Vec2, Vec3, Vec4, Vec8, Vec16, Vector};
 
 /// What most programs use.
 pub mod prelude {
     pub use crate::{
-        Array, Buffer, Device, DeviceType, Dims, Element, Float, Grid, Id, Int, Number, Signed,
-        Unsigned, device, kernel,
+        Array, Buffer, Device, DeviceType, Dims, Element, Float, Grid, Id, Int, Number, Rect,
+        Signed, Unsigned, Vec2, Vec3, Vec4, Vec8, Vec16, Vector, device, kernel,
     };
 }
 
@@ -101,10 +107,9 @@ pub mod internal {
     pub use typecl_codegen::types::{Kind, Type};
 
     pub use crate::DeviceType;
-    pub use crate::array::Shared;
     pub use crate::device_type::derived::*;
     pub use crate::dims::each_item;
-    pub use crate::launch::{Argument, KernelHandle, launch, source};
+    pub use crate::launch::{Argument, KernelHandle, Shared, launch, source};
     pub use crate::library::{DeviceIterator, Iterable, functions, methods};
     pub use crate::witness::*;
 }

@@ -8,6 +8,7 @@
 use std::sync::Arc;
 
 use crate::Scalar;
+use crate::ir::ImageType;
 
 /// A type that device code can hold.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +58,8 @@ pub enum Kind {
     RangeFrom,
     /// `Array<T, D>`: a reference to its elements, and its shape.
     Array,
+    /// An image: its number among the kernel's images, and its shape. If `true`, it is written.
+    Image(ImageType, bool),
     /// A closure, by its place among those that lowering has met. It has no fields.
     Closure(usize),
     /// A string literal, likewise.

@@ -135,18 +135,25 @@ impl<'a> Parameter<'a> {
         };
         let is_alias =
             |name: &str| !is_primitive_name(name) && !matches!(name, "Vec" | "str" | "String");
-        let (buffer, element) = match bare_type(&reference.elem) {
-            Type::Slice(syn::TypeSlice { elem, .. }) => {
-                (quote!(#runtime::Buffer<#elem>), quote!(#elem))
-            }
-            Type::Path(path) if last_name(&path.path) == "Array" => {
-                let arguments = generic_arguments(&path.path);
-                let element = arguments.first();
-                (quote!(#runtime::Buffer<#(#arguments),*>), quote!(#element))
-            }
+        let (target, mutability) = (bare_type(&reference.elem), reference.mutability);
+        let element = match target {
+            Type::Slice(syn::TypeSlice { elem, .. }) => quote!(#elem),
             Type::Path(path) if is_alias(&last_name(&path.path)) => {
-                let shared = quote_spanned!(ty.span()=> <#path as #private::Shared>);
-                (quote!(#shared::Buffer), quote!(#shared::Element))
+                let arguments = generic_arguments(&path.path);
+                match (&*last_name(&path.path), &arguments[..], mutability) {
+                    ("Array", [element, _], _) => quote!(#element),
+                    ("Image", [_, _, ..], Some(_)) => {
+                        return Err(
+                            "a kernel only reads an `Image`; take one that it writes as `&mut OutputImage`",
+                        );
+                    }
+                    ("OutputImage", [_, _, ..], None) => {
+                        return Err(
+                            "a kernel only writes an `OutputImage`; take it by `&mut`, or read an `&Image`",
+                        );
+                    }
+                    _ => quote_spanned!(ty.span()=> <#path as #private::Shared>::Element),
+                }
             }
             _ => {
                 return Err(
@@ -154,8 +161,11 @@ impl<'a> Parameter<'a> {
                 );
             }
         };
-        let mutability = reference.mutability;
-        Ok((quote!(&#mutability #buffer), element))
+        let launched = match mutability {
+            Some(_) => quote_spanned!(ty.span()=> &mut impl #runtime::MutArgumentFor<#target>),
+            None => quote_spanned!(ty.span()=> &impl #runtime::ArgumentFor<#target>),
+        };
+        Ok((launched, element))
     }
 
     /// Every use of the parameter's type goes through this, so a wrong one gets one error.
@@ -179,10 +189,12 @@ impl<'a> Parameter<'a> {
     fn arguments(&self) -> (TokenStream, TokenStream) {
         let (token, name) = (self.token(), &self.name);
         match bare_type(self.ty) {
-            Type::Reference(it) if it.mutability.is_some() => {
-                (quote!(#token.write(#name)), quote!(#name))
+            Type::Reference(syn::TypeReference {
+                mutability, elem, ..
+            }) => {
+                let access = mutability.map_or(quote!(read), |_| quote!(write));
+                (quote!(#token.#access::<#elem>(#name)), quote!(#name))
             }
-            Type::Reference(_) => (quote!(#token.read(#name)), quote!(#name)),
             _ => (
                 quote!((#token.value)(&#name)),
                 quote!((#token.duplicate)(&#name)),

@@ -1,15 +1,18 @@
 //! Typed memory on a device.
 
 mod packing;
+mod parts;
 mod storage;
+mod view;
 
 use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
 
+pub(crate) use packing::{Packing, device_size};
 pub(crate) use storage::{Storage, with_capacity};
+pub use view::{View, ViewMut};
 
-use self::packing::Packing;
 use crate::{Device, Dims, Element, Error, Result, ToDims};
 
 /// Elements of type `T` on a device, along `D` axes of which x is the fastest in memory.
@@ -64,6 +67,15 @@ impl Device {
 }
 
 impl<T, const D: usize> Buffer<T, D> {
+    /// `storage` holds exactly these elements.
+    pub(crate) fn from_storage(storage: Storage, dims: Dims<D>) -> Self {
+        Self {
+            storage,
+            dims,
+            element: PhantomData,
+        }
+    }
+
     /// The device that holds it.
     pub fn device(&self) -> &Device {
         &self.storage.device
@@ -97,11 +109,7 @@ impl<T, const D: usize> Buffer<T, D> {
     pub fn reshape<const E: usize>(self, shape: impl ToDims<E>) -> Result<Buffer<T, E>> {
         let dims = shape.to_dims()?;
         self.expect_len(dims.len())?;
-        Ok(Buffer {
-            storage: self.storage,
-            dims,
-            element: PhantomData,
-        })
+        Ok(Buffer::from_storage(self.storage, dims))
     }
 
     fn expect_len(&self, found: usize) -> Result<()> {
@@ -118,12 +126,7 @@ impl<T: Element, const D: usize> Buffer<T, D> {
     /// The caller overwrites it, since it may hold anything.
     fn allocate(device: &Device, dims: Dims<D>) -> Result<Self> {
         let bytes = dims.len() as u128 * packing::device_size::<T>() as u128;
-        let storage = Storage::new(device, bytes)?;
-        Ok(Self {
-            storage,
-            dims,
-            element: PhantomData,
-        })
+        Ok(Self::from_storage(Storage::new(device, bytes)?, dims))
     }
 
     /// Queues setting every element to `value`. This clears a panic that the buffer carries.

@@ -3,6 +3,7 @@
 use ocl::ffi;
 use typecl_codegen::compile::Target;
 
+use crate::image::ImageLimits;
 use crate::{Result, sys};
 
 /// What sort of processor a device is. They are ordered as [`Device::best`](crate::Device::best)
@@ -45,6 +46,8 @@ pub struct Limits {
     pub private_bytes: usize,
     /// The number of cores or multiprocessors.
     pub compute_units: usize,
+    /// The largest images, unless it has none.
+    pub images: Option<ImageLimits>,
 }
 
 pub(super) struct Properties {
@@ -81,7 +84,28 @@ impl Properties {
 
         let group_extents = id.info(ffi::CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
         let mut group_extents = group_extents.sizes();
+        let size = |name| number(name).map(|value| value as usize);
+        let images = match flag(ffi::CL_DEVICE_IMAGE_SUPPORT)? {
+            false => None,
+            true => Some(ImageLimits {
+                plane: [
+                    size(ffi::CL_DEVICE_IMAGE2D_MAX_WIDTH)?,
+                    size(ffi::CL_DEVICE_IMAGE2D_MAX_HEIGHT)?,
+                ],
+                volume: [
+                    size(ffi::CL_DEVICE_IMAGE3D_MAX_WIDTH)?,
+                    size(ffi::CL_DEVICE_IMAGE3D_MAX_HEIGHT)?,
+                    size(ffi::CL_DEVICE_IMAGE3D_MAX_DEPTH)?,
+                ],
+                // Before OpenCL 1.2, a device refuses these two queries.
+                layers: size(ffi::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE).unwrap_or(0),
+                // A kernel's coordinates are `int`s.
+                buffer_width: (size(ffi::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE).unwrap_or(0))
+                    .min(i32::MAX as usize),
+            }),
+        };
         let limits = Limits {
+            images,
             memory_bytes: number(ffi::CL_DEVICE_GLOBAL_MEM_SIZE)?,
             allocation_bytes: number(ffi::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?.min(isize::MAX as u64),
             group_size: number(ffi::CL_DEVICE_MAX_WORK_GROUP_SIZE)? as usize,

@@ -1,10 +1,12 @@
 //! An opened device.
 
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use super::Limits;
 use crate::fault::Ledger;
+use crate::image::AnyFormat;
 use crate::{Result, sys};
 
 /// A driver keeps a record of each queued command, so their number is bounded.
@@ -14,6 +16,8 @@ const MAX_QUEUED_COMMANDS: usize = 1024;
 pub(crate) struct Session {
     pub queue: sys::Queue,
     pub ledger: Ledger,
+    /// For each kind of image, once it is asked for.
+    pub image_formats: [OnceLock<Vec<AnyFormat>>; 6],
     /// Since the queue was last empty.
     queued_commands: AtomicUsize,
     /// Allocated since the queue was last empty. Dropped buffers live on until it is.
@@ -27,6 +31,7 @@ impl Session {
         Ok(Self {
             ledger: Ledger::new(&queue)?,
             queue,
+            image_formats: Default::default(),
             queued_commands: AtomicUsize::new(0),
             new_bytes: AtomicU64::new(0),
             max_new_bytes: limits.memory_bytes / 8,
@@ -42,12 +47,13 @@ impl Session {
         Ok(())
     }
 
-    pub fn allocate(&self, bytes: usize) -> Result<sys::Memory> {
+    /// Comes ahead of each allocation.
+    pub fn make_room_for(&self, bytes: usize) -> Result<()> {
         if self.new_bytes.load(Relaxed) > self.max_new_bytes {
             self.drain()?;
         }
         self.new_bytes.fetch_add(bytes as u64, Relaxed);
-        self.queue.allocate(bytes)
+        Ok(())
     }
 
     /// Waits for all that is queued.

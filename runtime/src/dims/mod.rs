@@ -1,11 +1,16 @@
 //! Sizes and grids, with their number of dimensions in the type.
 
+mod block;
 mod convert;
 mod grid;
+mod rect;
 mod spatial;
 
+pub(crate) use block::{Block, Enclosure};
+pub use block::{RegionError, Side};
 pub use convert::{Extent, ToDims};
 pub use grid::{Grid, IntoGrid, each_item};
+pub use rect::Rect;
 
 use crate::{Error, Result};
 
@@ -58,6 +63,17 @@ impl<const N: usize> Dims<N> {
     #[inline]
     pub(crate) fn as_slice(&self) -> &[usize] {
         &self.0
+    }
+
+    /// For code that is generic over `N`.
+    pub(crate) fn from_extents(extents: [usize; N]) -> Result<Self> {
+        const { assert!(1 <= N && N <= 3, "a shape has 1, 2 or 3 dimensions") };
+        Self::validate(extents.map(|extent| extent as i128))
+    }
+
+    /// Each extent, or that in `limits` where it is smaller.
+    pub(crate) fn shrunk(self, limits: [usize; N]) -> Self {
+        Self(std::array::from_fn(|axis| self.0[axis].min(limits[axis])))
     }
 
     /// The extents of all three axes, with `missing` for those past `N`.

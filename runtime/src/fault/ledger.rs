@@ -1,7 +1,7 @@
 //! The launches of one device whose outcomes the host has not seen.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use typecl_codegen::compile::reports::{CLEAR, GATES, NO_RECORD, RECORD_WORDS};
 use typecl_codegen::ir::Kernel;
@@ -28,6 +28,20 @@ pub(crate) struct Needs {
     /// Whether it could hang on what a panic left behind, and so looks at the records upstream.
     pub gated: bool,
     pub prints: bool,
+}
+
+impl Needs {
+    /// A copy only passes on the panics of what it reads and of what it leaves as it is.
+    pub fn of_copy(device: usize) -> Self {
+        static NO_KERNEL: LazyLock<Kernel> = LazyLock::new(Kernel::default);
+        Self {
+            kernel: &NO_KERNEL,
+            device,
+            can_fault: false,
+            gated: false,
+            prints: false,
+        }
+    }
 }
 
 /// What the ledger gives a launch to pass to its kernel.

@@ -1,15 +1,26 @@
 //! What a launch passes for one parameter.
 
+use crate::Element;
 use crate::buffer::Storage;
-use crate::{Buffer, Element};
+use crate::sys::Memory;
 
 /// The argument for one parameter of a kernel.
 pub struct Argument<'a>(Kind<'a>);
 
 enum Kind<'a> {
     Value(&'a dyn Flatten),
-    Read(&'a Storage, &'a [usize]),
-    Write(&'a mut Storage, &'a [usize]),
+    Read(&'a Storage, Part<'a>),
+    Write(&'a mut Storage, Part<'a>),
+}
+
+/// What a kernel sees of a [`Storage`].
+#[derive(Clone, Copy)]
+pub(super) struct Part<'a> {
+    pub extents: &'a [usize],
+    /// In bytes.
+    pub start: usize,
+    /// Another object for the same bytes.
+    pub stand_in: Option<&'a Memory>,
 }
 
 /// The part of `DeviceType` that works as a trait object.
@@ -30,26 +41,34 @@ impl<'a> Argument<'a> {
         Self(Kind::Value(value))
     }
 
-    /// For `&[T]` or `&Array<T, D>`.
+    /// For a `&` parameter.
     #[inline]
-    pub fn read<T, const D: usize>(buffer: &'a Buffer<T, D>) -> Self {
-        Self(Kind::Read(&buffer.storage, buffer.dims.as_slice()))
+    pub(super) fn read(storage: &'a Storage, part: Part<'a>) -> Self {
+        Self(Kind::Read(storage, part))
     }
 
-    /// For `&mut [T]` or `&mut Array<T, D>`.
+    /// For a `&mut` parameter.
     #[inline]
-    pub fn write<T, const D: usize>(buffer: &'a mut Buffer<T, D>) -> Self {
-        Self(Kind::Write(&mut buffer.storage, buffer.dims.as_slice()))
+    pub(super) fn write(storage: &'a mut Storage, part: Part<'a>) -> Self {
+        Self(Kind::Write(storage, part))
     }
 
     /// Appends what it supplies of the kernel's inputs.
     pub(super) fn append_inputs(&self, inputs: &mut Vec<u64>) {
         match self.0 {
             Kind::Value(value) => value.append_to(inputs),
-            Kind::Read(_, extents) | Kind::Write(_, extents) => {
-                inputs.extend(extents.iter().map(|&extent| extent as u64));
+            Kind::Read(_, part) | Kind::Write(_, part) => {
+                inputs.extend(part.extents.iter().map(|&extent| extent as u64));
             }
         }
+    }
+
+    /// The object that the kernel takes, and the byte in it at which its elements start.
+    pub(super) fn memory(&self) -> Option<(&Memory, usize)> {
+        let (Kind::Read(_, part) | Kind::Write(_, part)) = self.0 else {
+            return None;
+        };
+        Some((part.stand_in.unwrap_or(&self.storage()?.memory), part.start))
     }
 
     pub(super) fn storage(&self) -> Option<&Storage> {

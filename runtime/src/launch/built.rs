@@ -143,11 +143,12 @@ impl Built {
             bits: word.into(),
             bytes: size_of::<u32>(),
         };
+        let memory = |slot| {
+            let memory = arguments.iter().filter_map(Argument::memory).nth(slot);
+            memory.expect("the stub passes every buffer")
+        };
         let values = self.bindings.iter().map(|binding| match binding {
-            Binding::Buffer(slot) => {
-                let storage = arguments.iter().filter_map(Argument::storage).nth(*slot);
-                Value::Memory(&storage.expect("the stub passes every buffer").memory)
-            }
+            Binding::Buffer(slot) => Value::Memory(memory(*slot).0),
             Binding::Scalar(scalar) => Value::Scalar {
                 bits: scalar.bits(launch),
                 bytes: scalar.ty.bytes(),

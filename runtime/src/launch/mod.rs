@@ -3,12 +3,14 @@
 mod argument;
 mod built;
 mod compiled;
+mod shared;
 mod sizes;
 
 use std::any::TypeId;
 use std::cell::Cell;
 
 pub use argument::Argument;
+pub use shared::{ArgumentFor, MutArgumentFor, Shared};
 use typecl_codegen::compile::Launch;
 use typecl_codegen::ir;
 
@@ -61,12 +63,7 @@ fn check_and_run(
     }
 
     let mut buffers = arguments.iter().filter_map(Argument::storage);
-    if let Some(foreign) = buffers.find(|storage| storage.device != *device) {
-        return Err(Error::ForeignBuffer {
-            owner: format!("{:?}", foreign.device),
-            device: format!("{device:?}"),
-        });
-    }
+    buffers.try_for_each(|storage| storage.expect_device(device))?;
     let compiled = Compiled::of(kernel)?;
     if let Some(group) = launch.group {
         sizes::check_group(compiled.name(), device, group)?;
@@ -110,6 +107,14 @@ fn run(
 ) -> Result<()> {
     let (name, kernel) = (compiled.name(), compiled.program.kernel());
     let mut plan = compiled.plan(device, launch)?;
+    if arguments
+        .iter()
+        .filter_map(Argument::memory)
+        .any(|(_, start)| start != 0)
+    {
+        let reason = "a view must start where its buffer does".into();
+        return Err(Error::Internal { reason });
+    }
     let built = compiled.built(device, plan.variant)?;
     built.fit_group(name, device, launch, &mut plan)?;
 

@@ -73,5 +73,6 @@ pub mod methods {
     pub use super::unsigned::UnsignedMethods as _;
     pub use crate::array::ArrayMethods as _;
     pub use crate::id::IdMethods as _;
+    pub use crate::image::device_code::{ImageMethods as _, OutputImageMethods as _};
     pub use crate::witness::{Peel as _, SlotOf as _};
 }

@@ -8,7 +8,7 @@ use typecl_macros::builtin;
 
 use super::arithmetic::{Width, from_bytes, to_bytes};
 use super::operators::{Arithmetic, Comparable};
-use crate::Element;
+use crate::{Element, Lane};
 
 /// A bound for generic code over all integers and floats.
 #[builtin(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64)]
@@ -34,6 +34,11 @@ pub trait Number:
     + for<'a> Sum<&'a Self>
     + Product
     + for<'a> Product<&'a Self>
+    + Lane<2>
+    + Lane<3>
+    + Lane<4>
+    + Lane<8>
+    + Lane<16>
     + Arithmetic
     + Comparable
 {

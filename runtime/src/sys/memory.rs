@@ -47,8 +47,8 @@ impl Queue {
         memory.map(Memory)
     }
 
-    /// Copies `data` to the start of `memory`, and waits until `data` is free again.
-    pub fn write<T: Element>(&self, memory: &Memory, data: &[T]) -> Result<()> {
+    /// Copies `data` to the elements of `memory` from `start` on, and waits until `data` is free.
+    pub fn write<T: Element>(&self, memory: &Memory, start: usize, data: &[T]) -> Result<()> {
         assert!(T::PLAIN);
         let (queue, bytes, data) = (self.queue.as_ptr(), size_of_val(data), data.as_ptr().cast());
         if bytes == 0 {
@@ -60,7 +60,7 @@ impl Queue {
                 queue,
                 memory.0,
                 ffi::CL_TRUE,
-                0,
+                start * size_of::<T>(),
                 bytes,
                 data,
                 0,
@@ -91,7 +91,7 @@ impl Queue {
         Ok(())
     }
 
-    fn read_uninit<T: Element>(
+    pub(super) fn read_uninit<T: Element>(
         &self,
         memory: &Memory,
         start: usize,
@@ -147,8 +147,14 @@ impl Queue {
         })
     }
 
-    /// Queues a copy from the start of `from` into `bytes` of `to`.
-    pub fn copy(&self, from: &Memory, to: &Memory, bytes: Range<usize>) -> Result<()> {
+    /// Queues a copy of the bytes of `from` that begin at `start` into `bytes` of `to`.
+    pub fn copy(
+        &self,
+        from: &Memory,
+        start: usize,
+        to: &Memory,
+        bytes: Range<usize>,
+    ) -> Result<()> {
         let queue = self.queue.as_ptr();
         // SAFETY: no host memory is involved.
         check("clEnqueueCopyBuffer", unsafe {
@@ -156,7 +162,7 @@ impl Queue {
                 queue,
                 from.0,
                 to.0,
-                0,
+                start,
                 bytes.start,
                 bytes.len(),
                 0,

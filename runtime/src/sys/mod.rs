@@ -2,20 +2,25 @@
 //!
 //! Calls go to `ocl::ffi`, because ocl's wrappers panic on status codes that they do not know, wait
 //! ten seconds for a missing driver and lose some build failures. Functions here check every size
-//! that they pass on. They trust the rest of the crate in one thing: [`Queue::launch`].
+//! that they pass on. They trust the rest of the crate in two things: [`Queue::launch`], and the
+//! use of an [`ImageMemory`].
 
 #![allow(unsafe_code)]
 
 mod conjure;
 mod device;
+mod image;
 mod kernel;
+mod map;
 mod memory;
+mod rect;
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
 pub use conjure::{conjure, duplicate};
 pub use device::{DeviceId, Queue, devices, platforms};
+pub use image::ImageMemory;
 pub use kernel::{Kernel, Value};
 pub use memory::Memory;
 use ocl::ffi::{CL_SUCCESS, cl_int};

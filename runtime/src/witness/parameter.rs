@@ -3,9 +3,8 @@
 use typecl_codegen::lower::Fact;
 
 use super::{slot, ty};
-use crate::array::Shared;
-use crate::launch::Argument;
-use crate::{Array, Buffer, Element};
+use crate::launch::{Argument, Shared};
+use crate::{ArgumentFor, Array, Element, MutArgumentFor};
 
 /// What can be done with elements of type `T`, without a bound that could fail again.
 pub struct Parameter<T> {
@@ -34,16 +33,16 @@ pub fn parameter<T: Element>() -> Parameter<T> {
 
 impl<T> Parameter<T> {
     pub fn buffer_type<S: Shared<Element = T> + ?Sized>(self) -> fn() -> Fact {
-        self.buffer_types[S::DIMENSIONS]
+        S::reference_type(self.buffer_types)
     }
 
     #[inline]
-    pub fn read<const D: usize>(self, buffer: &Buffer<T, D>) -> Argument<'_> {
-        Argument::read(buffer)
+    pub fn read<S: ?Sized>(self, memory: &impl ArgumentFor<S>) -> Argument<'_> {
+        memory.argument()
     }
 
     #[inline]
-    pub fn write<const D: usize>(self, buffer: &mut Buffer<T, D>) -> Argument<'_> {
-        Argument::write(buffer)
+    pub fn write<S: ?Sized>(self, memory: &mut impl MutArgumentFor<S>) -> Argument<'_> {
+        memory.argument_mut()
     }
 }

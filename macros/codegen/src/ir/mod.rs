@@ -19,6 +19,7 @@
 mod arena;
 mod expr;
 mod fold;
+mod image;
 mod stmt;
 mod visit;
 
@@ -27,6 +28,7 @@ use std::sync::Arc;
 
 pub use arena::{Arena, Handle};
 pub use expr::{BinaryOp, Expr, ExprId, Exprs, UnaryOp};
+pub use image::{Address, ImageType, Sampler};
 pub use stmt::{Block, Stmt, StmtKind};
 pub use visit::{walk, walk_mut};
 

@@ -16,6 +16,7 @@ mod definition;
 mod expr;
 mod flow;
 mod frame;
+mod image;
 mod indexed;
 mod intrinsic;
 mod iterate;
@@ -33,6 +34,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use definition::{Callee, Definition, Fact, Options};
+pub use image::outside_image;
 pub use intrinsic::out_of_shape;
 pub use kernel::lower;
 

@@ -1,0 +1,319 @@
+//! Images and their transfers. Drivers check each block against the image, and a block with no
+//! pixels, which they refuse, is left out here.
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::ptr::{null, null_mut};
+
+use ocl::builders::ImageDescriptor;
+use ocl::enums::MemObjectType;
+use ocl::ffi;
+
+use super::{Memory, Queue, check, create};
+use crate::buffer::Packing;
+use crate::dims::Block;
+use crate::{Element, Result};
+
+/// An image whose pixels have the size of a `P`. For an image over a buffer it is the buffer, since
+/// PoCL refuses copies of such an image, and crashes on fills.
+#[derive(Clone, Copy)]
+pub struct ImageMemory<'a, P> {
+    pub(super) memory: &'a Memory,
+    pub(super) kind: MemObjectType,
+    pixel: PhantomData<P>,
+}
+
+impl<'a, P: Element> ImageMemory<'a, P> {
+    /// The caller answers for the size of the pixels.
+    pub fn new(memory: &'a Memory, kind: MemObjectType) -> Self {
+        assert!(P::PLAIN);
+        let pixel = PhantomData;
+        Self {
+            memory,
+            kind,
+            pixel,
+        }
+    }
+
+    pub(super) fn buffer(&self) -> Option<&'a Memory> {
+        (self.kind == MemObjectType::Image1dBuffer).then_some(self.memory)
+    }
+
+    /// Drivers disagree on which pitch parts the layers of a 1-D array, so both do.
+    fn pitches(&self, host: &Block) -> [usize; 2] {
+        match host.byte_pitches(size_of::<P>()) {
+            [row, _] if self.kind == MemObjectType::Image1dArray => [row, row],
+            pitches => pitches,
+        }
+    }
+}
+
+impl Queue {
+    /// The order and the type of each format for this kind of image.
+    pub fn image_formats(&self, kind: MemObjectType) -> Result<Vec<[u32; 2]>> {
+        let (context, flags, kind) = (self.context.as_ptr(), ffi::CL_MEM_READ_WRITE, kind as u32);
+        let query = |capacity, formats: *mut [u32; 2], count| {
+            // SAFETY: there is room for `capacity` formats, each of which is two `cl_uint`s.
+            check("clGetSupportedImageFormats", unsafe {
+                ffi::clGetSupportedImageFormats(
+                    context,
+                    flags,
+                    kind,
+                    capacity,
+                    formats.cast(),
+                    count,
+                )
+            })
+        };
+        let mut count = 0;
+        query(0, null_mut(), &raw mut count)?;
+        let mut formats = vec![[0; 2]; count as usize];
+        if count > 0 {
+            query(count, formats.as_mut_ptr(), null_mut())?;
+        }
+        Ok(formats)
+    }
+
+    /// An image with any contents, or with those of `buffer`.
+    pub fn allocate_image(
+        &self,
+        [image_channel_order, image_channel_data_type]: [u32; 2],
+        descriptor: &ImageDescriptor,
+        buffer: Option<&Memory>,
+    ) -> Result<Memory> {
+        let format = ffi::cl_image_format {
+            image_channel_order,
+            image_channel_data_type,
+        };
+        let mut descriptor = descriptor.to_raw();
+        descriptor.buffer = buffer.map_or(null_mut(), |buffer| buffer.0);
+        let (context, flags) = (self.context.as_ptr(), ffi::CL_MEM_READ_WRITE);
+        // SAFETY: no host memory is involved.
+        let memory = create("clCreateImage", |code| unsafe {
+            ffi::clCreateImage(context, flags, &format, &descriptor, null_mut(), code)
+        });
+        memory.map(Memory)
+    }
+
+    /// Waits for the queue, and copies `from` in the image to `to` in `out`.
+    pub fn read_image<P: Element>(
+        &self,
+        source: (ImageMemory<'_, P>, &Block),
+        (out, to): (&mut [P], &Block),
+    ) -> Result<()> {
+        // SAFETY: the layouts are equal, and `read_image_uninit` stores only valid values.
+        let out = unsafe { &mut *(std::ptr::from_mut(out) as *mut [MaybeUninit<P>]) };
+        self.read_image_uninit(source, (out, to))
+    }
+
+    /// Waits for the queue, and appends a block to `out`, which has room.
+    pub fn read_image_to_end<P: Element>(
+        &self,
+        image: ImageMemory<'_, P>,
+        from: &Block,
+        out: &mut Vec<P>,
+    ) -> Result<()> {
+        let room = out.spare_capacity_mut();
+        self.read_image_uninit((image, from), (room, &Block::packed(from.extents())))?;
+        // SAFETY: the read has initialized these pixels.
+        unsafe { out.set_len(out.len() + from.len()) };
+        Ok(())
+    }
+
+    fn read_image_uninit<P: Element>(
+        &self,
+        (image, from): (ImageMemory<'_, P>, &Block),
+        (out, to): (&mut [MaybeUninit<P>], &Block),
+    ) -> Result<()> {
+        assert!(from.extents() == to.extents());
+        let (out, [row, slice]) = (&mut out[to.span()], image.pitches(to));
+        if let Some(buffer) = image.buffer() {
+            return self.read_uninit(buffer, from.span().start, out);
+        } else if out.is_empty() {
+            return self.finish();
+        }
+        // SAFETY: the call blocks and writes only inside the span, and any bits are a plain value.
+        check("clEnqueueReadImage", unsafe {
+            ffi::clEnqueueReadImage(
+                self.queue.as_ptr(),
+                image.memory.0,
+                ffi::CL_TRUE,
+                from.origin().as_ptr(),
+                from.extents().as_ptr(),
+                row,
+                slice,
+                out.as_mut_ptr().cast(),
+                0,
+                null(),
+                null_mut(),
+            )
+        })
+    }
+
+    /// Copies `from` in `data` to `to` in the image, and waits until `data` is free again.
+    pub fn write_image<P: Element>(
+        &self,
+        (data, from): (&[P], &Block),
+        (image, to): (ImageMemory<'_, P>, &Block),
+    ) -> Result<()> {
+        assert!(from.extents() == to.extents());
+        let (data, [row, slice]) = (&data[from.span()], image.pitches(from));
+        if let Some(buffer) = image.buffer() {
+            return self.write(buffer, to.span().start, data);
+        }
+        // SAFETY: the call blocks, and reads only inside the span.
+        self.on_block("clEnqueueWriteImage", to, |queue, origin, region| unsafe {
+            let (image, data, wait) = (image.memory.0, data.as_ptr().cast(), ffi::CL_TRUE);
+            ffi::clEnqueueWriteImage(
+                queue,
+                image,
+                wait,
+                origin,
+                region,
+                row,
+                slice,
+                data,
+                0,
+                null(),
+                null_mut(),
+            )
+        })
+    }
+
+    /// Queues a fill with a pixel, whose texel has the bits of four `float`s, `int`s or `uint`s.
+    pub fn fill_image<P: Element>(
+        &self,
+        (image, block): (ImageMemory<'_, P>, &Block),
+        pixel: P,
+        color: [u32; 4],
+    ) -> Result<()> {
+        // Drivers read the colour as one vector.
+        #[repr(align(16))]
+        struct Aligned([u32; 4]);
+
+        if let Some(buffer) = image.buffer() {
+            let (Range { start, end }, size) = (block.span(), size_of::<P>());
+            return self.fill(
+                buffer,
+                start * size..end * size,
+                &Packing::new().pack(&[pixel]),
+            );
+        }
+        let (image, color) = (image.memory, Aligned(color));
+        // SAFETY: the driver copies the 16 bytes before it returns.
+        self.on_block(
+            "clEnqueueFillImage",
+            block,
+            |queue, origin, region| unsafe {
+                let color = color.0.as_ptr().cast();
+                ffi::clEnqueueFillImage(
+                    queue,
+                    image.0,
+                    color,
+                    origin,
+                    region,
+                    0,
+                    null(),
+                    null_mut(),
+                )
+            },
+        )
+    }
+
+    /// Queues a copy between blocks of the same extents, in images of one kind and format.
+    pub fn copy_image<P: Element>(
+        &self,
+        (source, from): (ImageMemory<'_, P>, &Block),
+        (destination, to): (&Memory, &Block),
+    ) -> Result<()> {
+        if let Some(buffer) = source.buffer() {
+            return self.copy_block((buffer, from), (destination, to), size_of::<P>());
+        }
+        let from = from.origin();
+        // SAFETY: no host memory is involved.
+        self.on_block("clEnqueueCopyImage", to, |queue, to, region| unsafe {
+            let (a, b, from) = (source.memory.0, destination.0, from.as_ptr());
+            ffi::clEnqueueCopyImage(queue, a, b, from, to, region, 0, null(), null_mut())
+        })
+    }
+
+    /// Queues a copy of a block to the elements of a buffer from `start` on.
+    pub fn copy_image_to_buffer<P: Element>(
+        &self,
+        (image, from): (ImageMemory<'_, P>, &Block),
+        (buffer, start): (&Memory, usize),
+    ) -> Result<()> {
+        if let Some(own) = image.buffer() {
+            let to = Block::line(start..start + from.len());
+            return self.copy_block((own, from), (buffer, &to), size_of::<P>());
+        }
+        // SAFETY: no host memory is involved.
+        self.on_block(
+            "clEnqueueCopyImageToBuffer",
+            from,
+            |queue, origin, region| unsafe {
+                let (a, b, start) = (image.memory.0, buffer.0, start * size_of::<P>());
+                ffi::clEnqueueCopyImageToBuffer(
+                    queue,
+                    a,
+                    b,
+                    origin,
+                    region,
+                    start,
+                    0,
+                    null(),
+                    null_mut(),
+                )
+            },
+        )
+    }
+
+    /// The reverse of [`copy_image_to_buffer`](Self::copy_image_to_buffer).
+    pub fn copy_buffer_to_image<P: Element>(
+        &self,
+        (buffer, start): (&Memory, usize),
+        (image, to): (ImageMemory<'_, P>, &Block),
+    ) -> Result<()> {
+        if let Some(own) = image.buffer() {
+            let from = Block::line(start..start + to.len());
+            return self.copy_block((buffer, &from), (own, to), size_of::<P>());
+        }
+        // SAFETY: no host memory is involved.
+        self.on_block(
+            "clEnqueueCopyBufferToImage",
+            to,
+            |queue, origin, region| unsafe {
+                let (a, b, start) = (buffer.0, image.memory.0, start * size_of::<P>());
+                ffi::clEnqueueCopyBufferToImage(
+                    queue,
+                    a,
+                    b,
+                    start,
+                    origin,
+                    region,
+                    0,
+                    null(),
+                    null_mut(),
+                )
+            },
+        )
+    }
+
+    /// Runs a command that gets the queue, an origin and a region.
+    fn on_block(
+        &self,
+        call: &'static str,
+        block: &Block,
+        run: impl FnOnce(ffi::cl_command_queue, *const usize, *const usize) -> ffi::cl_int,
+    ) -> Result<()> {
+        if block.len() == 0 {
+            return Ok(());
+        }
+        let (origin, region) = (block.origin(), block.extents());
+        check(
+            call,
+            run(self.queue.as_ptr(), origin.as_ptr(), region.as_ptr()),
+        )
+    }
+}

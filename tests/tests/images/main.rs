@@ -1,0 +1,8 @@
+//! Images, parts of buffers, and vectors.
+
+mod descriptions;
+mod model;
+mod panics;
+mod parts;
+mod transfers;
+mod vectors;
