@@ -94,7 +94,12 @@ pub trait Float: Number + Neg<Output = Self> + Operator<op::Neg, ()> {
     }
 
     fn round_ties_even(self) -> Self {
-        opencl!(rint(self))
+        // Larger floats are whole. PoCL's `rint` is undefined for a constant that no `int` holds.
+        if self.abs() < Self::ONE / Self::EPSILON {
+            opencl!(rint(self))
+        } else {
+            self
+        }
     }
 
     fn trunc(self) -> Self {

@@ -14,6 +14,7 @@ mod other_crate;
 mod panics;
 mod pitfalls;
 mod references;
+mod regressions;
 
 /// The results of `same_as_host!`, none of which may be a panic.
 fn results<T>(outcomes: Vec<Result<T, typecl_tests::HostPanic>>) -> Vec<T> {

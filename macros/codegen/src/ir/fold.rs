@@ -18,6 +18,11 @@ pub(super) fn simplify(exprs: &mut Exprs, expr: &Expr, ty: Scalar) -> Option<Exp
             _ => binary(exprs, op, left, right, ty),
         },
         Expr::Select(condition, yes, no) => select(exprs, condition, yes, no, ty),
+        // PoCL leaves these undefined for a constant NaN, and drops all that depends on them.
+        Expr::Call("exp" | "exp2" | "expm1" | "sinh" | "tanh", ref operands) => {
+            let bits = float_cast(ty, exprs.bits(operands[0])?, Scalar::F64);
+            f64::from_bits(bits).is_nan().then_some(operands[0])
+        }
         _ => None,
     }
 }
