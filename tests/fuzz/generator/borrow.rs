@@ -34,6 +34,12 @@ impl Generator {
             1 if access == Access::Read => {
                 format!("let mut {name} = {a};\nif {condition} {{ {name} = {b}; }}")
             }
+            2 if first.root != second.root => {
+                format!("let ({name}, _) = if {condition} {{ ({a}, {b}) }} else {{ ({b}, {a}) }};")
+            }
+            3 if access == Access::Read => {
+                format!("let {name} = [{a}, {b}][{condition} as usize];")
+            }
             _ => format!("let {name} = if {condition} {{ {a} }} else {{ {b} }};"),
         };
         Some(self.scoped(|this| {
@@ -52,6 +58,55 @@ impl Generator {
         }))
     }
 
+    /// An `if let` whose variables point into what it matches.
+    pub fn matching_in_place(&mut self) -> Option<String> {
+        let access = self.pick(&[Access::Read, Access::Write, Access::Write]);
+        let is_compound = |ty: &Type| !matches!(ty, Type::Bool | Type::Number(_) | Type::Slice(_));
+        let place = self.place(access, is_compound)?;
+        Some(self.scoped(|this| {
+            this.lend(&place.root, access);
+            this.binding = access;
+            let pattern = this.pattern(&place.ty, true);
+            this.binding = Access::None;
+            let body = this.block(2, Self::effect);
+            format!(
+                "if let {pattern} = {}{} {body}",
+                ampersand(access),
+                place.text
+            )
+        }))
+    }
+
+    /// A statement whose body has references into a sequence, as `$r` and `$s` in a template.
+    pub fn splitting(&mut self) -> Option<String> {
+        const TEMPLATES: &[(&str, bool)] = &[
+            ("if let Some($r) = $q.get_mut($3)", false),
+            ("if let Some($r) = $q.iter_mut().rev().nth($2)", false),
+            (
+                "if let Some(($r, $s @ [_, ..])) = $q.split_first_mut()",
+                true,
+            ),
+            ("if let [$s @ .., $r] = &mut $q && !$s.is_empty()", true),
+            ("if let ([.., $r], $s @ [_, ..]) = $q.split_at_mut(1)", true),
+            ("if let Some([$r, ..]) = $q.chunks_mut(2).last()", false),
+        ];
+        let (sequence, element) = self.sequence(Access::Write, None)?;
+        let (template, has_rest) = self.pick(TEMPLATES);
+        let (one, rest) = (self.fresh("r"), self.fresh("r"));
+        let template = template.replace("$r", &one).replace("$s", &rest);
+        Some(self.scoped(|this| {
+            this.lend(&sequence.root, Access::Write);
+            let head =
+                this.pure(|this| this.fill(&template.replace("$q", &sequence.text), &element));
+            if has_rest {
+                this.declare_reference(&rest, &Type::Slice(element.clone().into()), Access::Write);
+            }
+            this.declare_reference(&one, &element, Access::Write);
+            let body = this.block(2, |this| format!("*{one} = {};", this.inferred(&element)));
+            format!("{head} {body}")
+        }))
+    }
+
     /// A statement that changes something through a reference.
     pub fn mutation(&mut self) -> Option<String> {
         if self.chance(25) {
@@ -62,6 +117,7 @@ impl Generator {
             this.lend(&sequence.root, Access::Write);
             let rest = match this.below(6) {
                 0 => ".fill($v);",
+                1 if element.is_integer() => this.pick(&[".sort_unstable();", ".rotate_left(1);"]),
                 1 => ".reverse();",
                 2 => {
                     let other = this.place(Access::Write, |it| *it == element)?.text;

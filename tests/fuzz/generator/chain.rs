@@ -54,7 +54,7 @@ impl Generator {
         let item = chain.item.clone();
         // These can be reversed only if they know their length.
         let mut counts = true;
-        let call = match self.below(10) {
+        let call = match self.below(12) {
             0 | 1 if chain.is_reversible => {
                 counts = false;
                 ".rev()".into()
@@ -75,10 +75,23 @@ impl Generator {
             }
             7 => {
                 (counts, chain.has_len) = (false, false);
+                let method = self.pick(&["filter", "filter", "take_while", "skip_while"]);
+                chain.is_reversible &= method == "filter";
                 self.scoped(|this| {
                     let name = this.bind(&item);
-                    format!(".filter(|&{name}| {})", this.expr(&Type::Bool))
+                    format!(".{method}(|&{name}| {})", this.expr(&Type::Bool))
                 })
+            }
+            8 => {
+                (counts, chain.has_len) = (false, false);
+                self.fill(".chain([$a, $v])", &item)
+            }
+            9 => {
+                (counts, chain.has_len, chain.item) = (false, false, self.nested_type(0));
+                format!(
+                    ".filter_map({})",
+                    self.closure(&[&item], &chain.item.option())
+                )
             }
             _ => {
                 (counts, chain.item) = (false, self.nested_type(0));

@@ -2,7 +2,7 @@
 
 use crate::scope::{Access, Generator};
 use crate::template::*;
-use crate::types::{Type, list};
+use crate::types::{Type, USIZE, list};
 
 /// Adds the parentheses that an operand needs.
 pub fn enclosed(text: String) -> String {
@@ -120,7 +120,11 @@ impl Generator {
     fn construct(&mut self, ty: &Type) -> String {
         match ty {
             Type::Tuple(parts) => format!("({})", list(parts, |ty| self.expr(ty))),
-            Type::Array(element, len) if self.chance(30) => {
+            Type::Array(element, len) if *len > 4 && self.chance(70) => {
+                let closure = self.closure(&[&USIZE], element);
+                format!("std::array::from_fn::<_, {len}, _>({closure})")
+            }
+            Type::Array(element, len) if *len > 4 || self.chance(30) => {
                 format!("[{}; {len}]", self.expr(element))
             }
             Type::Array(element, len) => {

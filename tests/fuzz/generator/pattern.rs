@@ -21,6 +21,7 @@ impl Generator {
                     let rest = self.bind(&Type::Array(element.clone(), len - 1));
                     format!("[{}, {rest} @ ..]", part(self, element))
                 }
+                _ if *len > 4 => format!("[_, {}, .., _]", part(self, element)),
                 _ => format!("[{}]", list(0..*len, |_| part(self, element))),
             },
             _ if !is_refutable => self.bind(ty),

@@ -55,6 +55,8 @@ pub struct Generator {
     /// How many more operations that often panic it may have.
     pub risks: u32,
     pub observed: usize,
+    /// How the pattern at hand binds: by value if this is `None`.
+    pub binding: Access,
     names: usize,
 }
 
@@ -71,6 +73,7 @@ impl Generator {
             fuel: 0,
             risks: 0,
             observed: 0,
+            binding: Access::None,
             names: 0,
         }
     }
@@ -130,10 +133,13 @@ impl Generator {
         self.scope.variables.last_mut().unwrap().is_reference = true;
     }
 
-    /// Declares a variable that is only read, and gives its name.
+    /// Declares a variable of a pattern, and gives its name.
     pub fn bind(&mut self, ty: &Type) -> String {
         let name = self.fresh("x");
-        self.declare(&name, ty, Access::Read);
+        match self.binding {
+            Access::None => self.declare(&name, ty, Access::Read),
+            access => self.declare_reference(&name, ty, access),
+        }
         name
     }
 

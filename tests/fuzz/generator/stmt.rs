@@ -36,7 +36,7 @@ impl Generator {
     }
 
     fn compound(&mut self) -> Option<String> {
-        Some(match self.below(13) {
+        Some(match self.below(17) {
             0 => format!("if {} {}", self.operand(&Type::Bool), self.body()),
             1 => {
                 let condition = self.operand(&Type::Bool);
@@ -52,7 +52,17 @@ impl Generator {
                     this.lend(name, Access::Read);
                 }
                 let label = this.enter_loop(false);
-                format!("{label}: for {pattern} in {source} {}", this.body())
+                let (body, it) = (this.body(), this.fresh("it"));
+                let start = format!("{{\nlet mut {it} = {source};");
+                match this.below(8) {
+                    0 => format!(
+                        "{start}\n{label}: while let Some({pattern}) = {it}.next() {body}\n}}"
+                    ),
+                    1 => {
+                        format!("{start}\n{it}.next();\n{label}: for {pattern} in {it} {body}\n}}")
+                    }
+                    _ => format!("{label}: for {pattern} in {source} {body}"),
+                }
             }),
             5 => self.counted_loop(None),
             6..9 => {
@@ -61,6 +71,8 @@ impl Generator {
             }
             9 => self.borrowing(Self::effect)?,
             10 => self.mutation()?,
+            13 | 14 => self.matching_in_place()?,
+            15 | 16 => self.splitting()?,
             11 if self.dares() => {
                 let ty = self.integer_type();
                 let checks = [
@@ -233,6 +245,10 @@ impl Generator {
                         .map(|(at, ty)| self.digest(&format!("{base}.{at}"), ty))
                         .collect(),
                 )
+            }
+            Type::Array(element, 5..) => {
+                let next = self.digest("it", element);
+                format!("{base}.iter().fold(0u64, |all, &it| all << 1 ^ {next})")
             }
             Type::Array(element, len) => joined(
                 (0..*len)

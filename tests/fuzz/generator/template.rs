@@ -9,7 +9,7 @@
 //! | `$n`, `$i` | an operand that is any number, and any integer |
 //! | `$u` | a `u32` operand |
 //! | `$k`, `$m` | a literal from 1 to 7, and the type's width less 1 |
-//! | `$1` to `$9` | an index below that number |
+//! | `$1`, `$2`, … | an index below that number |
 
 use crate::scope::Generator;
 use crate::types::Type;
@@ -189,7 +189,8 @@ impl Generator {
         let mut pieces = template.split('$');
         let mut text = String::from(pieces.next().unwrap());
         for piece in pieces {
-            let (hole, rest) = piece.split_at(1);
+            let digits = piece.bytes().take_while(u8::is_ascii_digit).count();
+            let (hole, rest) = piece.split_at(digits.max(1));
             text += &self.hole(hole, ty);
             text += rest;
         }

@@ -153,6 +153,8 @@ impl Generator {
         let inner = self.nested_type(depth - 1);
         match self.below(10) {
             0 | 1 => Type::Tuple(vec![inner, self.nested_type(0)]),
+            // The compiler copies long arrays with loops, and short ones without.
+            2 if depth == 2 => Type::Array(inner.into(), self.pick(&[6, 17, 20])),
             2..5 => Type::Array(inner.into(), 1 + self.below(4)),
             5 | 6 => inner.option(),
             7 => Type::Result(inner.into(), self.nested_type(0).into()),

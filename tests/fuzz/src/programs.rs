@@ -4,6 +4,7 @@
     warnings,
     clippy::all,
     arithmetic_overflow,
+    overflowing_literals,
     unconditional_panic,
     invalid_nan_comparisons
 )]
