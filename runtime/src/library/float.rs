@@ -95,11 +95,10 @@ pub trait Float: Number + Neg<Output = Self> + Operator<op::Neg, ()> {
 
     fn round_ties_even(self) -> Self {
         // Larger floats are whole. PoCL's `rint` is undefined for a constant that no `int` holds.
-        if self.abs() < Self::ONE / Self::EPSILON {
-            opencl!(rint(self))
-        } else {
-            self
-        }
+        let is_small = self.abs() < Self::ONE / Self::EPSILON;
+        let small = if is_small { self } else { Self::ZERO };
+        let rounded = opencl!(rint(small));
+        if is_small { rounded } else { self }
     }
 
     fn trunc(self) -> Self {

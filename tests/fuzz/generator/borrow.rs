@@ -34,7 +34,7 @@ impl Generator {
             1 if access == Access::Read => {
                 format!("let mut {name} = {a};\nif {condition} {{ {name} = {b}; }}")
             }
-            2 if first.root != second.root => {
+            2 if !a.contains(&second.root) && !b.contains(&first.root) => {
                 format!("let ({name}, _) = if {condition} {{ ({a}, {b}) }} else {{ ({b}, {a}) }};")
             }
             3 if access == Access::Read => {
@@ -66,7 +66,13 @@ impl Generator {
         Some(self.scoped(|this| {
             this.lend(&place.root, access);
             this.binding = access;
-            let pattern = this.pattern(&place.ty, true);
+            let before = this.scope.clone();
+            let mut pattern = this.pattern(&place.ty, true);
+            // In an array that is chosen at run time, typecl has `rest @ ..` only as a slice.
+            while place.root.starts_with(['r', 'x', 'p']) && pattern.contains("@ ..]") {
+                this.scope = before.clone();
+                pattern = this.pattern(&place.ty, true);
+            }
             this.binding = Access::None;
             let body = this.block(2, Self::effect);
             format!(

@@ -13,7 +13,7 @@ fn large_constants_round_to_themselves() {
             ],
             [
                 3e38f64.round_ties_even() * x as f64,
-                f64::INFINITY.round_ties_even() * x as f64,
+                f64::INFINITY.fract().round_ties_even() * x as f64,
             ],
         )
     });
@@ -47,5 +47,25 @@ fn closures_learn_their_parameters_from_generic_helpers() {
 fn array_literals_turn_into_iterators() {
     same_as_host!([7], |x: u8| -> Option<u8> {
         [x, 1].into_iter().rev().last()
+    });
+}
+
+#[typecl::device]
+fn weigh(pairs: &[(u8, [u16; 2]); 2]) -> u16 {
+    u16::from(pairs[0].0) + 10 * pairs[1].1[1]
+}
+
+#[test]
+fn the_borrowed_rest_of_an_array_is_an_array() {
+    same_as_host!(0..2, |row: usize| -> ([[u32; 4]; 2], [u32; 2], bool, u16) {
+        let mut rows = [[1, 2, 3, 4], [5, 6, 7, 8]];
+        let [first, middle @ .., _] = &mut rows[row];
+        let old = *middle;
+        *middle = [old[1], *first];
+        middle[row] += 100;
+        let is_same = *middle == [103, 1];
+        let pairs = [(1, [2, 3]), (4, [5, 6]), (row as u8, [8, 9])];
+        let [_, rest @ ..] = &pairs;
+        (rows, old, is_same, weigh(rest))
     });
 }

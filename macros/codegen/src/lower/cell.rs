@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::Lowerer;
 use super::points_to::{Access, References};
 use super::value::{CELL, Leaf, LeafType};
+use super::window::Window;
 use crate::Scalar;
 use crate::ir::{self, BinaryOp, Expr, ExprId, Handle, Memory, Space, StmtKind, Variable};
 use crate::layout::Column;
@@ -21,6 +22,7 @@ pub enum Storage {
     /// Scalars that are constants, inputs or ids.
     Table(Rc<[ExprId]>),
     Buffer(Handle<Memory>, Rc<Column>),
+    Window(Window),
 }
 
 #[derive(Clone)]
@@ -96,6 +98,7 @@ impl Lowerer {
                 self.kernel.memories[memory].space,
                 Space::Global { writable, .. } if !writable
             ),
+            Storage::Window(window) => self.is_read_only(window.cell),
             Storage::Variable(_) | Storage::Private(_) => false,
         }
     }
@@ -104,7 +107,7 @@ impl Lowerer {
         self.kernel.exprs.constant(CELL, cell as u64)
     }
 
-    fn known_cell(&self, cell: ExprId) -> Option<usize> {
+    pub(super) fn known_cell(&self, cell: ExprId) -> Option<usize> {
         let cell = self.kernel.exprs.bits(cell)? as usize;
         (cell < self.cells.list.len()).then_some(cell)
     }
@@ -303,6 +306,10 @@ impl Lowerer {
         let (memory, index) = match &cell.storage {
             Storage::Variable(variable) => return self.read_variable(*variable),
             Storage::Private(memory) => (*memory, index),
+            &Storage::Window(window) => {
+                let index = self.index_behind(window, index);
+                return self.load_from(window.cell, index);
+            }
             Storage::Buffer(memory, column) => {
                 (*memory, self.address(*memory, column, cell.scalar, index))
             }
@@ -327,6 +334,10 @@ impl Lowerer {
         let (memory, index) = match storage {
             Storage::Variable(variable) => return self.emit(StmtKind::Assign { variable, expr }),
             Storage::Private(memory) => (memory, index),
+            Storage::Window(window) => {
+                let index = self.index_behind(window, index);
+                return self.store_to(window.cell, index, expr);
+            }
             Storage::Buffer(memory, column) => {
                 (memory, self.address(memory, &column, scalar, index))
             }
@@ -418,7 +429,7 @@ impl Lowerer {
         address
     }
 
-    fn split(&mut self, index: ExprId, len: usize) -> (ExprId, ExprId) {
+    pub(super) fn split(&mut self, index: ExprId, len: usize) -> (ExprId, ExprId) {
         if let Some(&known) = self.cells.splits.get(&(index, len)) {
             return known;
         }

@@ -63,6 +63,10 @@ impl Lowerer {
                 let ty = ty.clone();
                 Ok(Value { ty, leaves })
             }
+            (Type::Array(..), Type::Slice(_)) => Err(self.refuse_slice_as_array()),
+            (Type::Ref(from), _) if matches!(**from, Type::Slice(_)) => {
+                Err(self.refuse_slice_as_array())
+            }
             _ if matches!(ty.kind(), Some(Kind::Closure(_))) => Err(self.refuse_closure_choice()),
             _ => Err(self.expected("a value of another type")),
         }

@@ -28,6 +28,7 @@ mod place;
 mod points_to;
 mod report;
 mod value;
+mod window;
 
 use std::any::TypeId;
 use std::collections::HashMap;

@@ -308,7 +308,12 @@ impl Lowerer {
                     _ => *binding != Binding::Value,
                 };
                 let len = len - before.len() - after.len();
-                self.middle_of_array(middle, element, len, is_borrowed)?
+                match is_borrowed {
+                    true => (self.window(&subject, before.len()..before.len() + len))
+                        .unwrap_or(middle)
+                        .into(),
+                    false => self.copy_of(middle, element, len)?,
+                }
             }
             _ => middle.into(),
         };
@@ -316,17 +321,7 @@ impl Lowerer {
     }
 
     /// What `..` matches in an array is an array too.
-    fn middle_of_array(
-        &mut self,
-        middle: Place,
-        element: &Type,
-        len: usize,
-        is_borrowed: bool,
-    ) -> Flow<Operand> {
-        if is_borrowed {
-            // An array's index counts whole arrays, so only a slice can start just anywhere.
-            return Ok(middle.into());
-        }
+    fn copy_of(&mut self, middle: Place, element: &Type, len: usize) -> Flow<Operand> {
         let middle = Operand::from(middle);
         let elements = (0..len).map(|index| {
             let element = self.child(&middle, index)?;

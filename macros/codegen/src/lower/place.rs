@@ -170,7 +170,7 @@ impl Lowerer {
     pub(super) fn read(&mut self, operand: Operand) -> Flow<Value> {
         let place = match operand {
             Operand::Value(value) => return Ok(value),
-            Operand::Place(Place { len: Some(_), .. }) => return Err(self.expected("a sized type")),
+            Operand::Place(Place { len: Some(_), .. }) => return Err(self.refuse_slice_as_array()),
             Operand::Place(place) => place,
         };
         let leaves = leaf_types(&place.ty).into_iter().enumerate();
