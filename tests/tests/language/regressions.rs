@@ -69,3 +69,18 @@ fn the_borrowed_rest_of_an_array_is_an_array() {
         (rows, old, is_same, weigh(rest))
     });
 }
+
+#[test]
+fn a_nan_made_of_constants_rounds_to_nan() {
+    same_as_host!([1.0], |x: f64| -> [f64; 5] {
+        let nan = f64::INFINITY.fract();
+        [
+            nan.floor(),
+            nan.ceil(),
+            nan.trunc(),
+            nan.round(),
+            (nan % x).round(),
+        ]
+        .map(|it| it * x)
+    });
+}

@@ -1,6 +1,6 @@
 //! Constant folding and identities that hold for every input.
 
-use super::{BinaryOp, Expr, ExprId, Exprs, UnaryOp};
+use super::{BinaryOp, Expr, ExprId, Exprs, UnaryOp, fold_float};
 use crate::Scalar;
 
 /// Something simpler with the same bits as `expr`, if there is one.
@@ -8,7 +8,9 @@ pub(super) fn simplify(exprs: &mut Exprs, expr: &Expr, ty: Scalar) -> Option<Exp
     match *expr {
         Expr::Unary(UnaryOp::Cast, operand) => cast(exprs, operand, ty),
         Expr::Unary(op, operand) => unary(exprs, op, operand, ty),
-        Expr::Binary(_, left, _) if exprs.ty(left).is_float() => None,
+        Expr::Binary(op, left, right) if exprs.ty(left).is_float() => {
+            fold_float::binary(exprs, op, left, right)
+        }
         Expr::Binary(op, left, right) => match (exprs.value(left), exprs.value(right)) {
             (Some(a), Some(b)) => {
                 evaluate(op, a, b, exprs.ty(left)).map(|it| exprs.integer(ty, it))
@@ -18,11 +20,7 @@ pub(super) fn simplify(exprs: &mut Exprs, expr: &Expr, ty: Scalar) -> Option<Exp
             _ => binary(exprs, op, left, right, ty),
         },
         Expr::Select(condition, yes, no) => select(exprs, condition, yes, no, ty),
-        // PoCL leaves these undefined for a constant NaN, and drops all that depends on them.
-        Expr::Call("exp" | "exp2" | "expm1" | "sinh" | "tanh", ref operands) => {
-            let bits = float_cast(ty, exprs.bits(operands[0])?, Scalar::F64);
-            f64::from_bits(bits).is_nan().then_some(operands[0])
-        }
+        Expr::Call(name, ref operands) => fold_float::call(exprs, name, operands, ty),
         _ => None,
     }
 }

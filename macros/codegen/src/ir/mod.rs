@@ -19,6 +19,7 @@
 mod arena;
 mod expr;
 mod fold;
+mod fold_float;
 mod image;
 mod stmt;
 mod visit;
