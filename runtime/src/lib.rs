@@ -31,6 +31,7 @@ pub use device_type::{DeviceType, Element};
 pub use dims::{Dims, Extent, Grid, IntoGrid, Rect, RegionError, Side, ToDims};
 pub use error::{Error, Result};
 pub use fault::Panic;
+#[cfg(feature = "half")]
 pub use half;
 pub use id::Id;
 pub use launch::{ArgumentFor, MutArgumentFor};

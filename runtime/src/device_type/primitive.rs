@@ -52,6 +52,7 @@ primitives! {
     char: U32, false, u64::from, |bits| char::from_u32(bits as u32);
 }
 
+#[cfg(feature = "half")]
 impl DeviceType for half::f16 {
     const PLAIN: bool = true;
     const SCALARS: usize = 1;
@@ -67,6 +68,7 @@ impl DeviceType for half::f16 {
 }
 
 // SAFETY: an `f16` is a transparent `u16`.
+#[cfg(feature = "half")]
 #[allow(unsafe_code)]
 unsafe impl Element for half::f16 {
     #[inline]

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Debug};
 
+#[cfg(feature = "half")]
 use half::f16;
 use ocl::builders::ImageFormat;
 use ocl::enums::{ImageChannelDataType, ImageChannelOrder};
@@ -15,7 +16,7 @@ use crate::{DeviceType, Element, Number, Vec2, Vec4, Vector};
 /// |---|---|---|
 /// | [`Unorm8`], [`Unorm16`] | `u8`, `u16` | `f32` in 0 to 1 |
 /// | [`Snorm8`], [`Snorm16`] | `i8`, `i16` | `f32` in −1 to 1 |
-/// | `f16`, `f32` | itself | `f32` |
+/// | `f16` (with the feature `half`), `f32` | itself | `f32` |
 /// | `u8`, `u16`, `u32` | itself | `u32` |
 /// | `i8`, `i16`, `i32` | itself | `i32` |
 #[diagnostic::on_unimplemented(
@@ -105,8 +106,12 @@ integers! {
     i32: SignedInt32, i32;
 }
 
+#[cfg(feature = "half")]
 channels! {
     f16: HalfFloat, f16, f32, f16::to_f32, f16::from_f32;
+}
+
+channels! {
     f32: Float, f32, f32, |stored| stored, |value| value;
 }
 
@@ -252,7 +257,7 @@ const CHANNELS: [(ImageChannelDataType, &str); 12] = [
     (i8::TYPE, "i8"),
     (i16::TYPE, "i16"),
     (i32::TYPE, "i32"),
-    (f16::TYPE, "f16"),
+    (ImageChannelDataType::HalfFloat, "f16"),
     (f32::TYPE, "f32"),
 ];
 

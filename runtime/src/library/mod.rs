@@ -28,6 +28,7 @@ mod consumer;
 mod fallible;
 mod float;
 pub mod functions;
+#[cfg(feature = "half")]
 mod half;
 mod indexing;
 mod integer;
@@ -54,6 +55,7 @@ pub mod methods {
     pub use super::consumer::ConsumerMethods as _;
     pub use super::fallible::{TryIntMethods as _, TrySliceMethods as _};
     pub use super::float::FloatMethods as _;
+    #[cfg(feature = "half")]
     pub use super::half::HalfMethods as _;
     pub use super::integer::IntMethods as _;
     pub use super::iterator::{IterableMethods as _, IteratorMethods as _};
