@@ -194,3 +194,26 @@ impl Errors {
         (self.0.map(syn::Error::into_compile_error)).unwrap_or_default()
     }
 }
+
+/// What stands between the angle brackets of a path's last segment.
+pub fn generic_arguments(path: &syn::Path) -> Vec<&syn::GenericArgument> {
+    match &last_segment(path).arguments {
+        syn::PathArguments::AngleBracketed(arguments) => arguments.args.iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Whether `ty` is spelled as an atomic, or as a slice, an array or an `Array` of them.
+pub fn is_atomic(ty: &syn::Type) -> bool {
+    match bare_type(ty) {
+        syn::Type::Slice(syn::TypeSlice { elem, .. })
+        | syn::Type::Array(syn::TypeArray { elem, .. }) => is_atomic(elem),
+        syn::Type::Path(path) => match &*last_name(&path.path) {
+            "Array" => first_type_argument(&path.path).is_some_and(is_atomic),
+            name => name
+                .strip_prefix("Atomic")
+                .is_some_and(|rest| is_primitive_name(&rest.to_lowercase())),
+        },
+        _ => false,
+    }
+}

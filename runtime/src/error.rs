@@ -3,7 +3,7 @@
 use std::fmt;
 
 use ocl::core::Status;
-use typecl_codegen::compile::Unsupported;
+use typecl_codegen::compile::{Race, Unsupported};
 
 use crate::image::ImageError;
 use crate::{Panic, RegionError};
@@ -119,6 +119,49 @@ pub enum Error {
         limit: usize,
         kernel: &'static str,
         device: &'static str,
+    },
+
+    /// A launch has another group size than its kernel states, or none for a kernel that needs one.
+    #[error("kernel `{kernel}` {}", match stated {
+        Some(size) => format!("has groups of {size:?}, so its launch cannot set another size"),
+        None => "uses its work group, so give that a size: `#[kernel(group = …)]` or `Grid::with_group`".into(),
+    })]
+    WrongGroup {
+        stated: Option<Vec<usize>>,
+        kernel: &'static str,
+    },
+
+    /// The grid of a kernel with barriers is not made of whole groups.
+    #[error(
+        "kernel `{kernel}` has barriers, collectives or local memory, so its groups must be whole, \
+         but {extent} on axis {} is no multiple of {group}: launch over `next_multiple_of({group})` \
+         and guard the accesses",
+        axis_name(*axis)
+    )]
+    PartialGroup {
+        axis: usize,
+        extent: usize,
+        group: usize,
+        kernel: &'static str,
+    },
+
+    /// A group needs more local memory than the device has.
+    #[error(
+        "kernel `{kernel}` needs {bytes} bytes of local memory, over {device}'s limit of {limit}: \
+         use smaller tiles or groups"
+    )]
+    LocalMemoryTooLarge {
+        bytes: usize,
+        limit: usize,
+        kernel: &'static str,
+        device: &'static str,
+    },
+
+    /// Two work items of the launch would be certain to race, so it did not run.
+    #[error("kernel `{kernel}` would race: {race}")]
+    Race {
+        race: Box<Race>,
+        kernel: &'static str,
     },
 
     /// The arguments of a kernel take more room than the device has for them.

@@ -6,12 +6,14 @@
 extern crate self as typecl;
 
 mod array;
+pub mod atomic;
 mod buffer;
 mod device;
 mod device_type;
 mod dims;
 mod error;
 mod fault;
+mod group;
 mod id;
 pub mod image;
 mod launch;
@@ -31,6 +33,7 @@ pub use device_type::{DeviceType, Element};
 pub use dims::{Dims, Extent, Grid, IntoGrid, Rect, RegionError, Side, ToDims};
 pub use error::{Error, Result};
 pub use fault::Panic;
+pub use group::{Group, SubGroup};
 #[cfg(feature = "half")]
 pub use half;
 pub use id::Id;
@@ -74,6 +77,7 @@ pub use typecl_macros::device;
 ///
 /// | Option | Effect |
 /// |---|---|
+/// | `group = [16, 16]` | The size of its work [`Group`]s, each of which has its own of the `#[local]` parameters. |
 /// | `fast_math` | Floats may be contracted, reordered and approximated. |
 /// | `overflow_checks = true` or `false` | Whether integer overflow panics. By default it does where the function's crate has debug assertions. |
 ///
@@ -108,8 +112,10 @@ pub mod internal {
     pub use typecl_codegen::types::{Kind, Type};
 
     pub use crate::DeviceType;
+    pub use crate::atomic::Local;
     pub use crate::device_type::derived::*;
     pub use crate::dims::each_item;
+    pub use crate::group::{RunsOnHost, needs_device};
     pub use crate::launch::{Argument, KernelHandle, Shared, launch, source};
     pub use crate::library::{DeviceIterator, Iterable, functions, methods};
     pub use crate::witness::*;

@@ -24,6 +24,8 @@ pub struct Function {
     pub is_builtin: bool,
     /// The variables of the function and of its closures.
     pub locals: Vec<Local>,
+    /// The loops under `#[unroll]`, each with its count or 0.
+    pub unrolled: Vec<(LabelId, u32)>,
     pub body: Body,
 }
 

@@ -60,6 +60,8 @@ pub enum Kind {
     Array,
     /// An image: its number among the kernel's images, and its shape. If `true`, it is written.
     Image(ImageType, bool),
+    /// An atomic number.
+    Atomic,
     /// A closure, by its place among those that lowering has met. It has no fields.
     Closure(usize),
     /// A string literal, likewise.

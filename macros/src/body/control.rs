@@ -40,7 +40,7 @@ impl Translator {
                 Translated::new(ExprKind::Match(subject, arms), choice.match_token.span)
             }
             Expr::Loop(repeat) => {
-                let label = self.scopes.enter_label(repeat.label.as_ref(), true);
+                let label = self.enter_loop(repeat.label.as_ref(), &repeat.attrs);
                 let body = self.block(&mut repeat.body).tree;
                 self.scopes.leave_label();
                 Translated::new(ExprKind::Loop(label, body), repeat.loop_token.span)
@@ -206,9 +206,35 @@ impl Translator {
         }
     }
 
+    fn enter_loop(
+        &mut self,
+        label: Option<&syn::Label>,
+        attributes: &[syn::Attribute],
+    ) -> tree::LabelId {
+        let label = self.scopes.enter_label(label, true);
+        for attribute in attributes.iter().filter(|it| it.path().is_ident("unroll")) {
+            let times = match attribute.meta {
+                syn::Meta::Path(_) => Some(0),
+                _ => attribute
+                    .parse_args::<syn::LitInt>()
+                    .and_then(|it| it.base10_parse())
+                    .ok()
+                    .filter(|it| (1..=1024).contains(it)),
+            };
+            match times {
+                Some(times) => self.unrolled.push((label, times)),
+                None => self.errors.add(
+                    attribute,
+                    "write `#[unroll]`, or `#[unroll(4)]` with a number from 1 to 1024",
+                ),
+            }
+        }
+        label
+    }
+
     fn while_loop(&mut self, repeat: &mut syn::ExprWhile) -> Translated {
         let (mark, start) = (self.scopes.mark(), repeat.while_token.span);
-        let label = self.scopes.enter_label(repeat.label.as_ref(), true);
+        let label = self.enter_loop(repeat.label.as_ref(), &repeat.attrs);
         let (condition, body) = (
             self.expr(&mut repeat.cond).tree,
             self.block(&mut repeat.body).tree,
@@ -240,7 +266,7 @@ impl Translator {
             span,
             |it| quote_spanned!(span=> #private::iterable(#it)),
         );
-        let label = self.scopes.enter_label(repeat.label.as_ref(), true);
+        let label = self.enter_loop(repeat.label.as_ref(), &repeat.attrs);
         let pattern = self.irrefutable(&mut repeat.pat, item);
         let body = self.block(&mut repeat.body).tree;
         self.scopes.leave_label();

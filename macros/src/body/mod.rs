@@ -17,6 +17,7 @@ mod operator;
 mod pattern;
 mod refusal;
 mod scope;
+mod uniform;
 mod witness;
 
 use std::collections::BTreeMap;
@@ -28,6 +29,8 @@ pub use refusal::refused_result;
 use syn::ext::IdentExt;
 use syn::{FnArg, ReturnType, Signature, parse_quote};
 use typecl_codegen::tree::{self, ExprKind, Receiver};
+
+pub use uniform::Uniformity;
 
 use self::known::Known;
 use self::scope::Scopes;
@@ -67,6 +70,7 @@ struct Translator {
     preludes: Vec<syn::Stmt>,
     /// The companions that are called by method syntax, with the generic arguments of one call.
     methods: BTreeMap<Ident, Option<syn::AngleBracketedGenericArguments>>,
+    unrolled: Vec<(tree::LabelId, u32)>,
     /// A call of each macro that is taken to be `std`'s.
     macros: BTreeMap<String, TokenStream>,
 }
@@ -112,7 +116,14 @@ pub fn translate(source: Source, block: &syn::Block, errors: &mut Errors) -> Opt
         preludes: Vec::new(),
         methods: BTreeMap::new(),
         macros: BTreeMap::new(),
+        unrolled: Vec::new(),
     };
+    if !matches!(source.origin, Origin::Kernel | Origin::Builtin) {
+        let refused = Uniformity::of(source.signature, block, None).error;
+        refused
+            .into_iter()
+            .for_each(|error| translator.errors.push(error));
+    }
     let definition = (translator.errors.is_empty()).then(|| translator.function(&source, block));
     let definition = definition.filter(|_| translator.errors.is_empty());
     errors.append(translator.errors);
@@ -162,6 +173,7 @@ impl Translator {
             receiver: receiver(signature),
             is_builtin: self.origin == Origin::Builtin,
             locals: self.scopes.take_locals(),
+            unrolled: std::mem::take(&mut self.unrolled),
             body: tree::Body {
                 parameters,
                 result,

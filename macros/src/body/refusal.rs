@@ -58,6 +58,8 @@ pub fn check(signature: &Signature, block: &syn::Block) -> Errors {
 struct Checker {
     errors: Errors,
     said: HashSet<&'static str>,
+    /// Whether the next attributes are those of a loop.
+    is_at_loop: bool,
 }
 
 impl Checker {
@@ -77,7 +79,22 @@ impl Visit<'_> for Checker {
     fn visit_attribute(&mut self, attribute: &syn::Attribute) {
         if cfg::is_conditional(attribute) {
             self.errors.push(cfg::misplaced(attribute));
+        } else if attribute.path().is_ident("unroll") && !std::mem::take(&mut self.is_at_loop) {
+            self.refuse(attribute, "`#[unroll]` goes on a `for`, `while` or `loop`");
         }
+    }
+
+    fn visit_stmt(&mut self, stmt: &syn::Stmt) {
+        self.is_at_loop = false;
+        visit::visit_stmt(self, stmt);
+    }
+
+    fn visit_expr(&mut self, expr: &syn::Expr) {
+        self.is_at_loop = matches!(
+            expr,
+            syn::Expr::ForLoop(_) | syn::Expr::While(_) | syn::Expr::Loop(_)
+        );
+        visit::visit_expr(self, expr);
     }
 
     fn visit_type(&mut self, ty: &Type) {

@@ -16,12 +16,13 @@ use crate::syntax::{Errors, companion_name, generated, last_name, private, subst
 
 pub fn expand(options: TokenStream, item: Item, errors: &mut Errors) -> TokenStream {
     let expansion = match item {
-        Item::Fn(function) => Ok(free(&function, errors)),
+        Item::Fn(function) => free(function, errors),
         Item::Trait(item) => numeric_trait(options, &item, errors),
         Item::Impl(item) => match &item.trait_ {
             Some((_, path, _)) if !operators_of(&last_name(path)).is_empty() => {
                 Ok(operator::expand(&item, Origin::Builtin, errors))
             }
+            None => own_methods(item, errors),
             _ => method_set(&item, options.to_string() == "low", errors),
         },
         _ => Err(syn::Error::new(
@@ -32,16 +33,64 @@ pub fn expand(options: TokenStream, item: Item, errors: &mut Errors) -> TokenStr
     expansion.unwrap_or_else(syn::Error::into_compile_error)
 }
 
-/// The function exists for the shadows that call it.
-fn free(function: &ItemFn, errors: &mut Errors) -> TokenStream {
-    let ItemFn { vis, sig, .. } = function;
+/// Removes `#[host(…)]`, and returns what it holds.
+fn host_body(attributes: &mut Vec<syn::Attribute>) -> syn::Result<Option<TokenStream>> {
+    let host = attributes
+        .extract_if(.., |it| it.path().is_ident("host"))
+        .next();
+    host.map(|it| it.parse_args()).transpose()
+}
+
+/// Without a body for the host, the function exists only for the shadows that call it.
+fn free(mut function: ItemFn, errors: &mut Errors) -> syn::Result<TokenStream> {
+    let host = host_body(&mut function.attrs)?;
+    let ItemFn {
+        attrs, vis, sig, ..
+    } = &function;
     let (name, generated, private) = (&sig.ident, generated(), private(Span::call_site()));
-    let companion = function::companion(function, Origin::Builtin, errors);
-    quote! {
-        #generated #vis #sig { #private::any() }
+    let companion = function::companion(&function, Origin::Builtin, errors);
+    let original = match host {
+        Some(body) => quote!(#(#attrs)* #vis #sig { #body }),
+        None => quote!(#generated #vis #sig { #private::any() }),
+    };
+    Ok(quote! {
+        #original
         #generated #vis struct #name {}
         #generated impl #name { #companion }
+    })
+}
+
+/// Public methods that need a work group, and so panic on the host unless they have a body for it.
+fn own_methods(mut item: ItemImpl, errors: &mut Errors) -> syn::Result<TokenStream> {
+    let (private, mut companions) = (private(Span::call_site()), Vec::new());
+    for inner in &mut item.items {
+        let syn::ImplItem::Fn(method) = inner else {
+            continue;
+        };
+        let function = Function {
+            outer: Some(&item.generics),
+            ..Function::new(&method.sig, Origin::Builtin)
+        };
+        let (name, body) = (
+            companion_name(&method.sig.ident),
+            (Some(&method.block), TokenStream::new()),
+        );
+        companions.push(function.companion(
+            quote!(pub fn #name),
+            Some(quote!(&self,)),
+            body,
+            errors,
+        ));
+        let host = host_body(&mut method.attrs)?.unwrap_or(quote!(#private::needs_device()));
+        method.block = parse_quote!({ #host });
+        method.attrs.extend([
+            parse_quote!(#[track_caller]),
+            parse_quote!(#[allow(unused_variables, unused_mut)]),
+        ]);
     }
+    item.items
+        .push(syn::ImplItem::Verbatim(quote!(#(#companions)*)));
+    Ok(item.into_token_stream())
 }
 
 /// A trait of companions. A `low` one ranks with the traits of users, and any other above them.
@@ -101,11 +150,7 @@ fn numeric_trait(
     for inner in &mut declared.items {
         let own = match inner {
             TraitItem::Fn(method) => {
-                let host = method
-                    .attrs
-                    .extract_if(.., |it| it.path().is_ident("host"))
-                    .next();
-                let host = host.map(|it| it.parse_args::<TokenStream>()).transpose()?;
+                let host = host_body(&mut method.attrs)?;
                 let (signature, block) = (method.sig.clone(), method.default.take());
                 rows.extend(block.map(|block| quote!(#signature #block)));
                 method.semi_token.get_or_insert_default();

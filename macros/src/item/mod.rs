@@ -7,12 +7,12 @@ mod kernel;
 pub mod operator;
 mod traits;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::Item;
 
 use crate::cfg;
-use crate::syntax::{Errors, check_nesting, runtime};
+use crate::syntax::{Errors, check_nesting, runtime, substitute};
 
 #[derive(Clone, Copy)]
 pub enum Attribute {
@@ -24,7 +24,14 @@ pub enum Attribute {
 pub fn expand(attribute: Attribute, options: TokenStream, tokens: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let expansion = match check_nesting(&tokens).and_then(|()| syn::parse2(tokens.clone())) {
-        Ok(item) => expand_item(attribute, options, item, tokens, &mut errors),
+        Ok(item) => match cfg::split(&item, &again(attribute, &options)) {
+            Some(copies) => copies,
+            None => {
+                let text = tokens.to_string();
+                let expansion = expand_item(attribute, options, item, tokens, &mut errors);
+                without_our_attributes(expansion, &text, attribute)
+            }
+        },
         Err(error) => {
             errors.push(error);
             tokens
@@ -32,6 +39,34 @@ pub fn expand(attribute: Attribute, options: TokenStream, tokens: TokenStream) -
     };
     let errors = errors.into_tokens();
     quote!(#expansion #errors)
+}
+
+/// The attribute as it was written.
+fn again(attribute: Attribute, options: &TokenStream) -> TokenStream {
+    let runtime = runtime(Span::call_site());
+    match attribute {
+        Attribute::Kernel => quote!(#[#runtime::kernel(#options)]),
+        Attribute::Device => quote!(#[#runtime::device(#options)]),
+        Attribute::Builtin => quote!(#[::typecl_macros::builtin(#options)]),
+    }
+}
+
+/// Removes `#[unroll]` and a kernel's `#[local]`, which rustc does not know. `text` is the input's.
+fn without_our_attributes(tokens: TokenStream, text: &str, attribute: Attribute) -> TokenStream {
+    if !text.contains("unroll") && !text.contains("local]") {
+        return tokens;
+    }
+    substitute(tokens, &|tokens| {
+        let [TokenTree::Punct(pound), TokenTree::Group(inner), ..] = tokens else {
+            return None;
+        };
+        let name = (pound.as_char() == '#')
+            .then(|| inner.stream().into_iter().next())??
+            .to_string();
+        let is_ours =
+            name == "unroll" || (name == "local" && matches!(attribute, Attribute::Kernel));
+        is_ours.then(|| (2, TokenStream::new()))
+    })
 }
 
 /// `original` is `item` as the user wrote it, which is what rustc gets where we change nothing.
@@ -42,14 +77,8 @@ fn expand_item(
     original: TokenStream,
     errors: &mut Errors,
 ) -> TokenStream {
-    let runtime = runtime(Span::call_site());
-    let again = match attribute {
-        Attribute::Kernel => quote!(#[#runtime::kernel(#options)]),
-        Attribute::Device => quote!(#[#runtime::device(#options)]),
-        Attribute::Builtin => return builtin::expand(options, item, errors),
-    };
-    if let Some(copies) = cfg::split(&item, &again) {
-        return copies;
+    if let Attribute::Builtin = attribute {
+        return builtin::expand(options, item, errors);
     }
     if let (Attribute::Device, false) = (attribute, options.is_empty()) {
         errors.add(

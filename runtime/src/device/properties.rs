@@ -1,7 +1,7 @@
 //! What a driver says about a device.
 
 use ocl::ffi;
-use typecl_codegen::compile::Target;
+use typecl_codegen::compile::{Target, Vendor};
 
 use crate::image::ImageLimits;
 use crate::{Result, sys};
@@ -44,6 +44,8 @@ pub struct Limits {
     pub argument_bytes: usize,
     /// The room for the arrays of one work item, and on a CPU for those of a whole group.
     pub private_bytes: usize,
+    /// The local memory of one work group.
+    pub local_bytes: usize,
     /// The number of cores or multiprocessors.
     pub compute_units: usize,
     /// The largest images, unless it has none.
@@ -112,10 +114,34 @@ impl Properties {
             group_extents: std::array::from_fn(|_| group_extents.next().unwrap_or(1)),
             argument_bytes: number(ffi::CL_DEVICE_MAX_PARAMETER_SIZE)? as usize,
             private_bytes: private_bytes(kind),
+            local_bytes: number(ffi::CL_DEVICE_LOCAL_MEM_SIZE)? as usize,
             compute_units: number(ffi::CL_DEVICE_MAX_COMPUTE_UNITS)? as usize,
         };
         let floats = number(ffi::CL_DEVICE_SINGLE_FP_CONFIG)?;
+        let extensions = id.info(ffi::CL_DEVICE_EXTENSIONS)?.text();
+        let has = |name| extensions.split_whitespace().any(|it| it == name);
+        let vendor = if has("cl_nv_compiler_options") {
+            Vendor::Nvidia
+        } else if kind == DeviceKind::Cpu {
+            Vendor::Cpu
+        } else if id
+            .info(ffi::CL_DEVICE_OPENCL_C_VERSION)?
+            .text()
+            .starts_with("OpenCL C 2")
+        {
+            Vendor::OpenCl2
+        } else {
+            Vendor::Other
+        };
+        let shuffles = [
+            ("cl_khr_subgroup_shuffle", "sub_group_shuffle"),
+            ("cl_intel_subgroups", "intel_sub_group_shuffle"),
+        ];
         let target = Target {
+            vendor,
+            shuffle: shuffles.into_iter().find(|it| has(it.0)).map(|it| it.1),
+            has_long_atomics: has("cl_khr_int64_base_atomics")
+                && has("cl_khr_int64_extended_atomics"),
             is_cpu: kind == DeviceKind::Cpu,
             // Before OpenCL 1.2, a device without `double` refuses the query.
             has_f64: flag(ffi::CL_DEVICE_DOUBLE_FP_CONFIG).unwrap_or(false),

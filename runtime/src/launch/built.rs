@@ -17,6 +17,7 @@ pub(super) struct Built {
     kernel: Mutex<sys::Kernel>,
     bindings: Vec<Binding>,
     private_bytes: usize,
+    local_bytes: usize,
     /// The largest group that the driver vouches for.
     group_size: usize,
     pub gated: bool,
@@ -28,6 +29,8 @@ enum Binding {
     Buffer(usize),
     Scalar(ScalarParameter),
     Table(Memory),
+    /// A number, and the bytes for each unit of it.
+    Local(ScalarParameter, usize),
     Faults,
     Record,
     Gate(usize),
@@ -45,6 +48,7 @@ impl Built {
             device: device.name(),
         })?;
         check_private_memory(name, device, variant.private_bytes, 1)?;
+        check_local_memory(name, device, variant.local_bytes)?;
         let bindings = variant
             .parameters
             .iter()
@@ -72,10 +76,29 @@ impl Built {
             kernel: Mutex::new(kernel),
             bindings,
             private_bytes: variant.private_bytes,
+            local_bytes: variant.local_bytes,
             group_size: group_size.number() as usize,
             gated: variant.is_gated(),
             prints: variant.prints(),
         })
+    }
+
+    /// Counts in the local memory whose size the launch gives.
+    pub fn check_local_memory(
+        &self,
+        name: &'static str,
+        device: &Device,
+        launch: &Launch<'_>,
+    ) -> Result<()> {
+        let sizes = self
+            .bindings
+            .iter()
+            .map(|binding| binding.local_bytes(launch));
+        check_local_memory(
+            name,
+            device,
+            sizes.fold(self.local_bytes, usize::saturating_add),
+        )
     }
 
     /// Shrinks a group of our choice until it fits, and refuses one of the user's that would
@@ -154,6 +177,7 @@ impl Built {
                 bytes: scalar.ty.bytes(),
             },
             Binding::Table(memory) => Value::Memory(memory),
+            Binding::Local(..) => Value::Local(binding.local_bytes(launch)),
             Binding::Faults => Value::Memory(slots.table),
             Binding::Record => word(slots.record),
             Binding::Gate(gate) => word(slots.gates[*gate]),
@@ -171,6 +195,7 @@ impl Binding {
             Parameter::Buffer(slot) => Self::Buffer(*slot),
             Parameter::Scalar(scalar) => Self::Scalar(*scalar),
             Parameter::Table(bytes) => Self::Table(queue.allocate_copy(bytes)?),
+            Parameter::Local { times, bytes } => Self::Local(*times, *bytes),
             Parameter::Faults => Self::Faults,
             Parameter::Record => Self::Record,
             Parameter::Upstream(gate) => Self::Gate(*gate),
@@ -178,12 +203,22 @@ impl Binding {
         })
     }
 
+    /// OpenCL has no empty local memory.
+    fn local_bytes(&self, launch: &Launch<'_>) -> usize {
+        match self {
+            Self::Local(times, bytes) => bytes.saturating_mul(times.bits(launch).max(1) as usize),
+            _ => 0,
+        }
+    }
+
     /// Its size among the arguments, which is also its alignment.
     fn bytes(&self) -> usize {
         match self {
             Self::Scalar(scalar) => scalar.ty.bytes(),
             Self::Record | Self::Gate(_) => size_of::<u32>(),
-            Self::Buffer(_) | Self::Table(_) | Self::Faults | Self::Output => size_of::<u64>(),
+            Self::Buffer(_) | Self::Table(_) | Self::Local(..) | Self::Faults | Self::Output => {
+                size_of::<u64>()
+            }
         }
     }
 }
@@ -201,6 +236,19 @@ fn check_private_memory(
     Err(Error::PrivateMemoryTooLarge {
         bytes,
         items,
+        limit,
+        kernel,
+        device: device.name(),
+    })
+}
+
+fn check_local_memory(kernel: &'static str, device: &Device, bytes: usize) -> Result<()> {
+    let limit = device.limits().local_bytes;
+    if bytes <= limit {
+        return Ok(());
+    }
+    Err(Error::LocalMemoryTooLarge {
+        bytes,
         limit,
         kernel,
         device: device.name(),

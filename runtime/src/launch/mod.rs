@@ -65,9 +65,10 @@ fn check_and_run(
     let mut buffers = arguments.iter().filter_map(Argument::storage);
     buffers.try_for_each(|storage| storage.expect_device(device))?;
     let compiled = Compiled::of(kernel)?;
-    if let Some(group) = launch.group {
-        sizes::check_group(compiled.name(), device, group)?;
-    }
+    let launch = Launch {
+        group: sizes::group(compiled, device, &launch)?,
+        ..launch
+    };
     if launch.extents.contains(&0) {
         return Ok(());
     }
@@ -77,6 +78,15 @@ fn check_and_run(
     for argument in arguments.iter() {
         argument.append_inputs(&mut inputs);
     }
+    let (geometry, group) = (
+        &compiled.program.kernel().grouping.geometry,
+        launch.group.unwrap_or([1; 3]),
+    );
+    inputs.extend(
+        geometry
+            .iter()
+            .map(|it| it.of(launch.offset, launch.extents, group) as u64),
+    );
     // Bounds checks trust the extents among them.
     if inputs.len() != compiled.program.kernel().inputs.len() {
         return Err(Error::Internal {
@@ -115,7 +125,14 @@ fn run(
         let reason = "a view must start where its buffer does".into();
         return Err(Error::Internal { reason });
     }
+    if let Some(race) = plan.races.then(|| compiled.program.race(launch)).flatten() {
+        return Err(Error::Race {
+            race: Box::new(race),
+            kernel: name,
+        });
+    }
     let built = compiled.built(device, plan.variant)?;
+    built.check_local_memory(name, device, launch)?;
     built.fit_group(name, device, launch, &mut plan)?;
 
     // An output counts too: the launch may read it, or leave part of it as it is.

@@ -11,7 +11,8 @@
 //!   A receiver's type may be written out, and `#[drained]` on `&mut self` says that the method
 //!   only iterates over it.
 //! - `impl Operator for Type`, for an operator, `Clone`, `From` or a comparison.
-//! - a free function, which other built-ins can call.
+//! - `impl Type`, for public methods that need a work group.
+//! - a free function, which other built-ins can call, and users too if it has a `#[host(…)]`.
 //!
 //! A body can use these. Each has the type of its first argument, unless `as Type` or `as _`
 //! follows the call:
@@ -74,6 +75,7 @@ pub mod methods {
     pub use super::slice::{FixedArrayMethods as _, SliceMethods as _};
     pub use super::unsigned::UnsignedMethods as _;
     pub use crate::array::ArrayMethods as _;
+    pub use crate::atomic::AtomicMethods as _;
     pub use crate::id::IdMethods as _;
     pub use crate::image::device_code::{ImageMethods as _, OutputImageMethods as _};
     pub use crate::witness::{Peel as _, SlotOf as _};

@@ -14,6 +14,8 @@ pub struct Kernel(core::Kernel);
 /// The argument of one parameter of a kernel.
 pub enum Value<'a> {
     Memory(&'a Memory),
+    /// This many bytes of local memory.
+    Local(usize),
     /// The low `bytes` bytes of `bits`.
     Scalar {
         bits: u64,
@@ -103,6 +105,7 @@ impl Queue {
         for (index, value) in (0..).zip(arguments) {
             let (size, data) = match &value {
                 Value::Memory(memory) => (size_of::<ffi::cl_mem>(), (&raw const memory.0).cast()),
+                Value::Local(bytes) => (*bytes, null()),
                 Value::Scalar { bits, bytes } => {
                     let unused = 8usize.checked_sub(*bytes).expect("a scalar fits 64 bits");
                     let skip = if cfg!(target_endian = "big") {
@@ -116,7 +119,7 @@ impl Queue {
                     )
                 }
             };
-            // SAFETY: `data` points to `size` bytes, and `&mut` keeps other threads off the kernel.
+            // SAFETY: `data` points to `size` bytes or asks for local memory, and `&mut` keeps other threads off the kernel.
             check("clSetKernelArg", unsafe {
                 ffi::clSetKernelArg(kernel, index, size, data)
             })?;

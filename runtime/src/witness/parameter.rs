@@ -3,8 +3,9 @@
 use typecl_codegen::lower::Fact;
 
 use super::{slot, ty};
+use crate::atomic::Local;
 use crate::launch::{Argument, Shared};
-use crate::{ArgumentFor, Array, Element, MutArgumentFor};
+use crate::{ArgumentFor, Array, Element, MutArgumentFor, ToDims};
 
 /// What can be done with elements of type `T`, without a bound that could fail again.
 pub struct Parameter<T> {
@@ -45,4 +46,13 @@ impl<T> Parameter<T> {
     pub fn write<S: ?Sized>(self, memory: &mut impl MutArgumentFor<S>) -> Argument<'_> {
         memory.argument_mut()
     }
+}
+
+pub fn local_type<T: Local + ?Sized>() -> fn() -> Fact {
+    ty(slot::<&T>())
+}
+
+/// The size in `#[kernel(group = …)]`. One that is invalid becomes 0, which the launch refuses.
+pub fn group_size<const N: usize>(size: impl ToDims<N>) -> [usize; 3] {
+    size.to_dims().map_or([0; 3], |size| size.xyz(1))
 }

@@ -8,6 +8,7 @@
 
 mod cases;
 mod plan;
+mod race;
 pub mod reports;
 mod shape;
 mod target;
@@ -19,8 +20,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cases::{Case, Cases};
 pub use plan::{Launch, Plan};
+pub use race::Race;
 use shape::Fusion;
-pub use target::{Target, Unsupported};
+pub use target::{Target, Unsupported, Vendor};
 pub use variant::{Parameter, ScalarParameter, Variant, VariantKey};
 
 use crate::ir::Kernel;
@@ -41,6 +43,7 @@ const PADDING: usize = 1 << 20;
 pub struct Program {
     general: Arc<Case>,
     ranges: Ranges,
+    may_race: bool,
     state: Mutex<State>,
 }
 
@@ -62,11 +65,12 @@ impl Program {
     /// Optimizes `kernel` as far as is possible without knowing a launch.
     pub fn new(mut kernel: Kernel) -> Self {
         passes::clean(&mut kernel);
-        let ranges = Ranges::new(&kernel);
+        let (ranges, may_race) = (Ranges::new(&kernel), race::may_race(&kernel));
         let (cases, recent) = (Cases::new(kernel, ranges.all_doubts()), Vec::new());
         Self {
             general: cases.get(0).clone(),
             ranges,
+            may_race,
             state: Mutex::new(State { cases, recent }),
         }
     }
@@ -105,7 +109,9 @@ impl Program {
             return recent.plan;
         }
         let ids = launch.extents.into_iter().fold(1, usize::saturating_mul);
-        let plan = self.plan_anew(&mut state.cases, target, launch, ids >= LARGE);
+        // Among barriers a check is an `if`, so only settling arms removes it.
+        let is_large = ids >= LARGE || self.kernel().grouping.synchronizes;
+        let plan = self.plan_anew(&mut state.cases, target, launch, is_large);
         let (target, inputs) = (target.clone(), inputs().collect());
         state.recent.truncate(RECENT - 1);
         state.recent.insert(
@@ -118,6 +124,11 @@ impl Program {
             },
         );
         plan
+    }
+
+    /// Two work items that are certain to race in a launch, if we find any.
+    pub fn race(&self, launch: &Launch<'_>) -> Option<Race> {
+        self.may_race.then(|| race::find(self.kernel(), launch))?
     }
 
     /// The variant that a plan of this program for `target` named.
@@ -202,6 +213,7 @@ impl Program {
             items,
             group: group.unwrap_or_else(|| shape::group(target, items)),
             can_fault: case.can_fault,
+            races: self.race(launch).is_some(),
         }
     }
 }

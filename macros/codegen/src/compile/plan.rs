@@ -24,6 +24,8 @@ pub struct Plan {
     pub group: [usize; 3],
     /// Whether a work item may panic. If not, the launch's record never holds a panic of its own.
     pub can_fault: bool,
+    /// Whether the launch must not run, because of what [`race`](super::Program::race) finds.
+    pub races: bool,
 }
 
 impl Plan {

@@ -27,7 +27,13 @@ impl Fusion {
                 .access()
                 .map(|(memory, _)| &kernel.memories[memory].space);
             is_short &= !stmt.kind.is_loop()
-                && !matches!(stmt.kind, StmtKind::Print { .. } | StmtKind::Check { .. })
+                && !matches!(
+                    stmt.kind,
+                    StmtKind::Print { .. }
+                        | StmtKind::Check { .. }
+                        | StmtKind::Atomic { .. }
+                        | StmtKind::Fence
+                )
                 && !matches!(space, Some(Space::Private { .. }));
         });
         let (axis, lanes) = match kernel.dimensions {

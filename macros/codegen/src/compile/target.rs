@@ -9,6 +9,12 @@ pub struct Target {
     pub has_exact_divide_sqrt: bool,
     /// Whether `CL_DEVICE_SINGLE_FP_CONFIG` has `CL_FP_DENORM`.
     pub has_subnormals: bool,
+    /// Whether it has `cl_khr_int64_base_atomics` and `cl_khr_int64_extended_atomics`.
+    pub has_long_atomics: bool,
+    /// Its function that shuffles within its own sub-groups, if it has one.
+    pub shuffle: Option<&'static str>,
+    /// What it has beyond OpenCL C 1.2.
+    pub vendor: Vendor,
     /// `CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE`.
     pub constant_bytes: usize,
     /// `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
@@ -19,6 +25,20 @@ pub struct Target {
     pub compute_units: usize,
 }
 
+/// How a device fences, shuffles and adds floats atomically.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Vendor {
+    /// By inline PTX.
+    Nvidia,
+    /// Its memory is coherent, so OpenCL 1.2's fence is enough.
+    Cpu,
+    /// By OpenCL C 2.0's fence.
+    OpenCl2,
+    /// It has no fence for the whole device.
+    #[default]
+    Other,
+}
+
 impl Target {
     /// No device in particular: a GPU that lacks nothing.
     pub const GENERIC: Self = Self {
@@ -26,6 +46,9 @@ impl Target {
         has_f64: true,
         has_exact_divide_sqrt: true,
         has_subnormals: true,
+        has_long_atomics: true,
+        shuffle: None,
+        vendor: Vendor::Cpu,
         constant_bytes: 64 * 1024,
         group_size: 256,
         group_extents: [256, 256, 64],
@@ -40,6 +63,12 @@ pub enum Unsupported {
     /// The kernel computes with `f64`.
     #[error("has no `f64`; use `f32`, or another device")]
     F64,
+    /// The kernel has 64-bit atomics.
+    #[error("has no 64-bit atomics; use 32-bit ones, or another device")]
+    LongAtomics,
+    /// The kernel has a fence, or an atomic that is not relaxed.
+    #[error("cannot order memory between work groups; use `Ordering::Relaxed`, or another device")]
+    Fences,
     /// The kernel computes with `f32`.
     #[error(
         "flushes subnormal `f32` numbers to zero, which Rust does not; \

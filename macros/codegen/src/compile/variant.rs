@@ -25,6 +25,8 @@ pub struct Variant {
     pub parameters: Vec<Parameter>,
     /// The size of one work item's arrays.
     pub private_bytes: usize,
+    /// The size of one group's local memory, without that of [`Parameter::Local`].
+    pub local_bytes: usize,
 }
 
 impl Variant {
@@ -50,6 +52,13 @@ pub enum Parameter {
     Scalar(ScalarParameter),
     /// A read-only buffer with these bytes, never empty: a table too large for constant memory.
     Table(Arc<[u8]>),
+    /// Local memory of `bytes` for each unit of a number.
+    Local {
+        /// The number.
+        times: ScalarParameter,
+        /// The size of one unit.
+        bytes: usize,
+    },
     /// The table of fault records.
     Faults,
     /// A `u32`: the index of this launch's record, whose first word is 0.

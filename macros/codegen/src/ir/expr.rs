@@ -45,6 +45,8 @@ pub enum UnaryOp {
     FromHalf,
     /// The `u16` bits of an `f32` rounded to the nearest half-precision number, ties to even.
     ToHalf,
+    /// The work item's coordinate in its group on this axis. The operand is the group's extent there.
+    LocalId(u8),
 }
 
 /// An operation on two operands of one type. Integers wrap, and floats round as Rust's do.

@@ -209,7 +209,8 @@ fn binary(
     }
 }
 
-fn evaluate(op: BinaryOp, a: i128, b: i128, ty: Scalar) -> Option<i128> {
+/// The exact result of `op` on two integers of type `ty`, unless it divides by zero.
+pub fn evaluate(op: BinaryOp, a: i128, b: i128, ty: Scalar) -> Option<i128> {
     use BinaryOp::*;
     let overflows = |exact: Option<i128>| exact.is_none_or(|v| ty.value(ty.wrap(v)) != v);
     Some(match op {

@@ -15,20 +15,25 @@
 //! - A [`Variable`] and a private [`Memory`] live for the whole kernel and start undefined.
 //! - A load or store is in bounds, given the checks and branches ahead of it.
 //! - Distinct memories never overlap.
+//! - All work items of a group reach each `Barrier` and `Shuffle`, or none does.
 
 mod arena;
 mod expr;
 mod fold;
 mod fold_float;
+mod group;
 mod image;
 mod stmt;
 mod visit;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 pub use arena::{Arena, Handle};
 pub use expr::{BinaryOp, Expr, ExprId, Exprs, UnaryOp};
+pub(crate) use fold::evaluate;
+pub use group::{AtomicOp, Geometry, Grouping, LocalSize, SUB_GROUP};
 pub use image::{Address, ImageType, Sampler};
 pub use stmt::{Block, Stmt, StmtKind};
 pub use visit::{walk, walk_mut};
@@ -44,6 +49,10 @@ pub struct Kernel {
     pub dimensions: usize,
     /// Whether floats may be relaxed.
     pub fast_math: bool,
+    /// What it needs of its work groups.
+    pub grouping: Grouping,
+    /// The loops that the user wants unrolled, and how many times, or 0 for wholly.
+    pub unrolled: BTreeMap<Handle<Label>, u32>,
     /// The scalars that a launch supplies, in parameter order: the flattened scalars of a
     /// by-value parameter, and the extents of a buffer.
     pub inputs: Arena<Input>,
@@ -125,6 +134,8 @@ pub enum Space {
         /// The number of scalars, which may be 0.
         len: usize,
     },
+    /// An array that the work items of a group share, which starts undefined.
+    Local(LocalSize),
     /// A read-only table.
     Constant {
         /// The bits of its scalars, of which there may be none.

@@ -1,4 +1,4 @@
-use super::{ExprId, Handle, Label, Memory, Position, Report, Value, Variable};
+use super::{AtomicOp, ExprId, Handle, Label, Memory, Position, Report, Value, Variable};
 
 /// Statements that run in order.
 pub type Block = Vec<Stmt>;
@@ -57,6 +57,30 @@ pub enum StmtKind {
         holds: ExprId,
         report: Handle<Report>,
         arguments: Vec<ExprId>,
+    },
+    /// The work item panics as for a `Check`, but goes on. Its group stops at the next `Barrier`.
+    Fault {
+        report: Handle<Report>,
+        arguments: Vec<ExprId>,
+    },
+    /// Waits for the group, and orders its accesses.
+    Barrier,
+    /// Orders the work item's accesses for the whole device.
+    Fence,
+    /// Defines `value` as the word that a lane of the sub-group passes. The operands are the word,
+    /// that lane and a mask of all lanes, each a `u32`. It may use `memory`, which has a word for each work item.
+    Shuffle {
+        value: Handle<Value>,
+        memory: Handle<Memory>,
+        operands: Vec<ExprId>,
+    },
+    /// Updates `memory` at `index` in one relaxed step, and defines `value` as what was there.
+    Atomic {
+        value: Handle<Value>,
+        op: AtomicOp,
+        memory: Handle<Memory>,
+        index: ExprId,
+        operands: Vec<ExprId>,
     },
     /// Sends `arguments` to the host, which writes the report's text to standard output.
     Print {

@@ -67,7 +67,12 @@ macro_rules! expressions {
             Check {
                 holds, arguments, ..
             } => (Some(holds), None, Some(arguments)),
-            Print { arguments, .. } => (None, None, Some(arguments)),
+            Print { arguments, .. } | Fault { arguments, .. } => (None, None, Some(arguments)),
+            Shuffle { operands, .. } => (None, None, Some(operands)),
+            Atomic {
+                index, operands, ..
+            } => (Some(index), None, Some(operands)),
+            Barrier | Fence => (None, None, None),
             If { condition, .. } => (Some(condition), None, None),
             For { start, end, .. } => (Some(start), Some(end), None),
             Read { .. } | Scope { .. } | Loop { .. } | Break(_) | Continue(_) => (None, None, None),
@@ -93,7 +98,10 @@ impl StmtKind {
     /// The values that it defines.
     pub fn defines(&self) -> &[Handle<Value>] {
         match self {
-            Self::Read { value, .. } | Self::Load { value, .. } => slice::from_ref(value),
+            Self::Read { value, .. }
+            | Self::Load { value, .. }
+            | Self::Shuffle { value, .. }
+            | Self::Atomic { value, .. } => slice::from_ref(value),
             Self::For { counter, .. } => slice::from_ref(counter),
             Self::LoadRun { values, .. } => values,
             _ => &[],
@@ -105,6 +113,7 @@ impl StmtKind {
         match *self {
             Self::Load { memory, index, .. }
             | Self::Store { memory, index, .. }
+            | Self::Atomic { memory, index, .. }
             | Self::LoadRun { memory, index, .. }
             | Self::StoreRun { memory, index, .. } => Some((memory, index)),
             _ => None,

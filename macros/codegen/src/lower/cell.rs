@@ -18,7 +18,8 @@ const MAX_UNROLLED: usize = 16;
 #[derive(Clone)]
 pub enum Storage {
     Variable(Handle<Variable>),
-    Private(Handle<Memory>),
+    /// Private or local memory.
+    Array(Handle<Memory>),
     /// Scalars that are constants, inputs or ids.
     Table(Rc<[ExprId]>),
     Buffer(Handle<Memory>, Rc<Column>),
@@ -57,7 +58,7 @@ impl Lowerer {
     pub(super) fn private_cell(&mut self, name: &str, ty: LeafType) -> usize {
         let storage = match ty.count {
             1 => Storage::Variable(self.variable(name, ty.scalar)),
-            len => Storage::Private(self.kernel.memories.add(Memory {
+            len => Storage::Array(self.kernel.memories.add(Memory {
                 name: name.into(),
                 ty: ty.scalar,
                 space: Space::Private { len },
@@ -99,7 +100,7 @@ impl Lowerer {
                 Space::Global { writable, .. } if !writable
             ),
             Storage::Window(window) => self.is_read_only(window.cell),
-            Storage::Variable(_) | Storage::Private(_) => false,
+            Storage::Variable(_) | Storage::Array(_) => false,
         }
     }
 
@@ -305,7 +306,7 @@ impl Lowerer {
         let cell = self.cells.list[cell].clone();
         let (memory, index) = match &cell.storage {
             Storage::Variable(variable) => return self.read_variable(*variable),
-            Storage::Private(memory) => (*memory, index),
+            Storage::Array(memory) => (*memory, index),
             &Storage::Window(window) => {
                 let index = self.index_behind(window, index);
                 return self.load_from(window.cell, index);
@@ -328,26 +329,43 @@ impl Lowerer {
     }
 
     pub(super) fn store_to(&mut self, cell: usize, index: ExprId, expr: ExprId) {
-        let Cell {
-            scalar, storage, ..
-        } = self.cells.list[cell].clone();
-        let (memory, index) = match storage {
-            Storage::Variable(variable) => return self.emit(StmtKind::Assign { variable, expr }),
-            Storage::Private(memory) => (memory, index),
-            Storage::Window(window) => {
-                let index = self.index_behind(window, index);
-                return self.store_to(window.cell, index, expr);
-            }
-            Storage::Buffer(memory, column) => {
-                (memory, self.address(memory, &column, scalar, index))
-            }
-            Storage::Table(_) => unreachable!("a value that may be written has private cells"),
-        };
+        if let Storage::Window(window) = self.cells.list[cell].storage {
+            let index = self.index_behind(window, index);
+            return self.store_to(window.cell, index, expr);
+        }
+        if let Storage::Variable(variable) = self.cells.list[cell].storage {
+            return self.emit(StmtKind::Assign { variable, expr });
+        }
+        let (memory, index) = self
+            .element_of(cell, index)
+            .expect("a value that may be written is in no table");
         self.emit(StmtKind::Store {
             memory,
             index,
             expr,
         });
+    }
+
+    /// Where item `index` of a cell lies, unless the cell is a variable or a table.
+    pub(super) fn element_of(
+        &mut self,
+        cell: usize,
+        index: ExprId,
+    ) -> Option<(Handle<Memory>, ExprId)> {
+        let Cell {
+            scalar, storage, ..
+        } = self.cells.list[cell].clone();
+        match storage {
+            Storage::Array(memory) => Some((memory, index)),
+            Storage::Buffer(memory, column) => {
+                Some((memory, self.address(memory, &column, scalar, index)))
+            }
+            Storage::Window(window) => {
+                let index = self.index_behind(window, index);
+                self.element_of(window.cell, index)
+            }
+            Storage::Variable(_) | Storage::Table(_) => None,
+        }
     }
 
     /// Constant memory for a table of constants that is read at an unknown index.

@@ -44,4 +44,8 @@ pub struct Options {
     pub fast_math: bool,
     /// Whether overflow panics, if that does not follow each function's debug assertions.
     pub overflow_checks: Option<bool>,
+    /// The size of its work groups, with 1 on the axes that it lacks.
+    pub group: Option<[usize; 3]>,
+    /// The places of its `#[local]` parameters, the id being the first.
+    pub locals: &'static [usize],
 }

@@ -148,6 +148,9 @@ impl Lowerer {
                 let ty = fact.map(|fact| self.type_fact(fact)).transpose()?;
                 match *expr.kind {
                     OpenCl(..) => self.opencl_call(name, arguments, ty),
+                    _ if name.starts_with("group_") || name.starts_with("atomic_") => {
+                        self.group_intrinsic(name, arguments, ty)
+                    }
                     _ => self.intrinsic(name, arguments, ty),
                 }
             }
@@ -174,6 +177,16 @@ impl Lowerer {
 
     fn loop_exit(&mut self, label: LabelId) -> ExitId {
         let exit = self.exit("loop");
+        let unrolled = self
+            .current()
+            .instance
+            .tree
+            .unrolled
+            .iter()
+            .find(|it| it.0 == label);
+        if let Some(&(_, times)) = unrolled {
+            self.kernel.unrolled.insert(self.exit_label(exit), times);
+        }
         self.current_mut().labels.insert(label, exit);
         exit
     }

@@ -28,6 +28,11 @@ const UNARY: &[(&str, UnaryOp)] = &[
     ("to_half", UnaryOp::ToHalf),
 ];
 
+/// The functions of which OpenCL has a faster, less exact form for `float`.
+const NATIVE: &[&str] = &[
+    "cos", "exp", "exp2", "log", "log10", "log2", "rsqrt", "sin", "tan",
+];
+
 fn find<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
     table.iter().find(|row| row.0 == name).map(|row| row.1)
 }
@@ -166,7 +171,11 @@ impl Lowerer {
             .first()
             .ok_or_else(|| self.expected("an operand"))?;
         let ty = self.result_type(ty, first);
-        let result = (self.kernel.exprs).add(Expr::Call(intern(name), operands), ty);
+        let name = match self.options.fast_math && ty == Scalar::F32 && NATIVE.contains(&name) {
+            true => intern(&format!("native_{name}")),
+            false => intern(name),
+        };
+        let result = (self.kernel.exprs).add(Expr::Call(name, operands), ty);
         Ok(self.scalar_value(result))
     }
 

@@ -6,7 +6,7 @@ use super::cell::Storage;
 use super::flow::reached;
 use super::place::{Place, leaf_names};
 use super::value::{Leaf, Value, leaf_types};
-use super::{Callee, Fact, Flow, Lowerer, Options, Stop};
+use super::{Callee, Fact, Flow, Lowerer, Options, Stop, group};
 use crate::ir::{self, Expr, ExprId, Handle, Input, Memory, Position, Space};
 use crate::layout::Layout;
 use crate::tree::Pattern;
@@ -24,16 +24,28 @@ pub fn lower(callee: Callee, options: Options) -> Result<ir::Kernel, Error> {
         ..Lowerer::default()
     };
     lowerer.kernel.fast_math = options.fast_math;
+    lowerer.kernel.grouping.size = options.group;
     if let Err(Stop::Error(error)) = reached(lowerer.kernel_body(callee)) {
         return Err(error);
     }
     lowerer.resolve_deferred_accesses();
     let (block, mut body) = (std::mem::take(&mut lowerer.block), Vec::new());
     lowerer.fill_holes(block, &mut body);
-    Ok(ir::Kernel {
+    let mut kernel = ir::Kernel {
         body,
         ..lowerer.kernel
-    })
+    };
+    group::finish(&mut kernel, &lowerer.groups)?;
+    Ok(kernel)
+}
+
+/// Whether a buffer's elements are atomics, which are written through `&`.
+fn holds_atomics(ty: &Type) -> bool {
+    match ty {
+        Type::Struct(array) if array.kind == Kind::Array => holds_atomics(&array.fields[0].ty),
+        Type::Ref(inner) | Type::Slice(inner) => holds_atomics(inner),
+        _ => ty.kind() == Some(Kind::Atomic),
+    }
 }
 
 impl Lowerer {
@@ -57,13 +69,22 @@ impl Lowerer {
             };
             arguments.push(match ty {
                 _ if arguments.is_empty() => self.id(ty)?,
+                Type::Ref(target) if self.options.locals.contains(&arguments.len()) => {
+                    self.local_parameter(name, target)
+                }
                 Type::Ref(target) => {
                     buffers += 1;
-                    self.buffer(name, target, buffers - 1, parameter.is_writable)?
+                    self.buffer(
+                        name,
+                        target,
+                        buffers - 1,
+                        parameter.is_writable || holds_atomics(target),
+                    )?
                 }
                 _ => self.unflatten(ty, &mut |this, scalar| this.input(name, scalar).1)?,
             });
         }
+        self.clear_local_memory()?;
         self.call(callee, arguments)
     }
 
@@ -74,7 +95,7 @@ impl Lowerer {
         })
     }
 
-    fn input(&mut self, name: &str, ty: Scalar) -> (Handle<Input>, ExprId) {
+    pub(super) fn input(&mut self, name: &str, ty: Scalar) -> (Handle<Input>, ExprId) {
         let name = name.into();
         let input = self.kernel.inputs.add(Input { name, ty });
         (input, self.kernel.exprs.add(Expr::Input(input), ty))

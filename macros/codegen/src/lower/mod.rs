@@ -16,6 +16,7 @@ mod definition;
 mod expr;
 mod flow;
 mod frame;
+mod group;
 mod image;
 mod indexed;
 mod intrinsic;
@@ -72,6 +73,7 @@ struct Lowerer {
     holes: HashMap<Handle<Label>, Block>,
     exits: Vec<Exit>,
     cells: Cells,
+    groups: group::Groups,
     instances: HashMap<TypeId, Rc<Instance>>,
     /// The functions that are being inlined, outermost first.
     calls: Vec<TypeId>,

@@ -7,12 +7,15 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Lowerer;
 use super::cell::Storage;
-use crate::ir::{BinaryOp, Block, Expr, ExprId, Handle, Label, Position, StmtKind, Variable};
+use crate::ir::{
+    AtomicOp, BinaryOp, Block, Expr, ExprId, Handle, Label, Position, StmtKind, Variable,
+};
 
-#[derive(Clone, Copy)]
 pub enum Access {
     Load(Handle<Variable>),
     Store(ExprId),
+    /// Where the previous value goes, the operation and its operands.
+    Atomic(Handle<Variable>, AtomicOp, Vec<ExprId>),
 }
 
 struct Deferred {
@@ -118,10 +121,24 @@ impl Lowerer {
     /// A binary search among `cells`, which are sorted, that ends in the access.
     fn choose_cell(&mut self, deferred: &Deferred, cells: &[usize]) -> Block {
         let index = deferred.index;
-        let (block, ()) = self.nested(|this| match (cells, deferred.access) {
+        let (block, ()) = self.nested(|this| match (cells, &deferred.access) {
             ([], _) => {}
-            (&[cell], Access::Store(expr)) => this.store_to(cell, index, expr),
-            (&[cell], Access::Load(variable)) => {
+            (&[cell], &Access::Store(expr)) => this.store_to(cell, index, expr),
+            (&[cell], &Access::Atomic(variable, op, ref operands)) => {
+                let (memory, index) = this
+                    .element_of(cell, index)
+                    .expect("atomics are only in shared memory");
+                let (value, expr) = this.new_value(this.kernel.variables[variable].ty);
+                this.emit(StmtKind::Atomic {
+                    value,
+                    op,
+                    memory,
+                    index,
+                    operands: operands.clone(),
+                });
+                this.emit(StmtKind::Assign { variable, expr });
+            }
+            (&[cell], &Access::Load(variable)) => {
                 let expr = this.load_from(cell, index);
                 this.emit(StmtKind::Assign { variable, expr });
             }

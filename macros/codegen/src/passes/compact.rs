@@ -21,6 +21,8 @@ pub fn compact(kernel: &mut Kernel) {
         match &mut stmt.kind {
             StmtKind::Read { value, .. }
             | StmtKind::Load { value, .. }
+            | StmtKind::Shuffle { value, .. }
+            | StmtKind::Atomic { value, .. }
             | StmtKind::For { counter: value, .. } => {
                 *value = copy.value(*value);
             }

@@ -54,6 +54,11 @@ impl<'a> Graph<'a> {
                 | StoreRun { .. }
                 | Check { .. }
                 | Print { .. }
+                | Fault { .. }
+                | Barrier
+                | Fence
+                | Shuffle { .. }
+                | Atomic { .. }
                 | Loop { .. }
                 | Break(_)
                 | Continue(_) => {

@@ -93,7 +93,7 @@ impl<'a> Flow<'a> {
         }
         if let Some((memory, _)) = definition.access() {
             match self.kernel.memories[memory].space {
-                Space::Global { .. } => sources.loads.push((value, memory)),
+                Space::Global { .. } | Space::Local(_) => sources.loads.push((value, memory)),
                 Space::Private { .. } => pending.push(Node::Memory(memory)),
                 Space::Constant { .. } => {}
             }

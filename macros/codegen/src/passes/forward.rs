@@ -109,6 +109,9 @@ impl Forward<'_> {
             StmtKind::LoadRun { ref mut values, .. } => values.iter_mut().for_each(|value| {
                 self.define(value);
             }),
+            StmtKind::Shuffle { ref mut value, .. } | StmtKind::Atomic { ref mut value, .. } => {
+                self.define(value);
+            }
             StmtKind::Check { holds, .. } => match exprs.bits(holds) {
                 Some(1) => return true,
                 known => goes_on = known.is_none(),
@@ -211,7 +214,7 @@ impl Forward<'_> {
         let ty = self.kernel.values[*value].ty;
         let address = (memory, index, ty);
         let known = match &self.kernel.memories[memory].space {
-            Space::Global { writable: true, .. } | Space::Private { .. } => {
+            Space::Global { writable: true, .. } | Space::Private { .. } | Space::Local(_) => {
                 self.define(value);
                 return true;
             }

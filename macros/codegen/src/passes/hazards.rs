@@ -37,7 +37,7 @@ pub fn steering_loads(kernel: &Kernel) -> Vec<bool> {
     let (mut indices, mut conditions, mut has_check) = (Vec::new(), Vec::new(), false);
     walk(&kernel.body, &mut |stmt| match stmt.kind {
         StmtKind::If { condition, .. } => conditions.push(condition),
-        StmtKind::Check { .. } => has_check = true,
+        StmtKind::Check { .. } | StmtKind::Fault { .. } => has_check = true,
         ref other => indices.extend(other.access().map(|(_, index)| index)),
     });
     let flow = Flow::of(kernel);
@@ -53,7 +53,7 @@ pub fn steering_loads(kernel: &Kernel) -> Vec<bool> {
     for (value, memory) in sources.loads {
         steering[value.index()] = matches!(
             kernel.memories[memory].space,
-            Space::Global { writable: true, .. }
+            Space::Global { writable: true, .. } | Space::Local(_)
         );
     }
     steering

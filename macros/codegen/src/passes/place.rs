@@ -82,7 +82,9 @@ pub fn place(kernel: &mut Kernel, placement: Placement) {
         items.push(item);
         grid.ids
             .push(exprs.binary(BinaryOp::Add, offsets[axis], item));
-        if placement.lanes == 1 || axis != placement.axis {
+        // Whole groups are all that a kernel with barriers is launched over.
+        let is_padded = !grid.kernel.grouping.synchronizes;
+        if is_padded && (placement.lanes == 1 || axis != placement.axis) {
             let is_inside = exprs.binary(BinaryOp::Lt, item, extents[axis]);
             inside = exprs.binary(BinaryOp::And, inside, is_inside);
         }
@@ -181,7 +183,9 @@ impl Grid<'_> {
         }
         walk_mut(&mut body, &mut |stmt| {
             rewriter.stmt(exprs, &mut stmt.kind);
-            if let StmtKind::Check { arguments, .. } = &mut stmt.kind {
+            if let StmtKind::Check { arguments, .. } | StmtKind::Fault { arguments, .. } =
+                &mut stmt.kind
+            {
                 arguments.splice(..0, self.ids.iter().copied());
             }
         });

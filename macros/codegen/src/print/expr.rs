@@ -103,7 +103,7 @@ impl Printer<'_> {
                     name
                 }
             }
-            Expr::Id(axis) => global_id(axis).cast(ty),
+            Expr::Id(axis) => work_item("get_global_id", axis).cast(ty),
             Expr::Value(value) => Text(self.values[value.index()].clone(), Level::Atom),
             Expr::Unary(op, operand) => self.unary(op, operand, ty),
             Expr::Binary(op, left, right) => self.binary(op, left, right),
@@ -156,10 +156,11 @@ impl Printer<'_> {
                 self.helper(Helper::Saturate { from, to: ty }, [operand])
             }
             UnaryOp::Cast => match self.kernel.exprs[operand] {
-                Expr::Id(axis) => global_id(axis).cast(ty),
+                Expr::Id(axis) => work_item("get_global_id", axis).cast(ty),
                 _ => self.expr(operand).cast(ty),
             },
             UnaryOp::Bitcast => Text::call(&format!("as_{}", type_name(ty)), [self.typed(operand)]),
+            UnaryOp::LocalId(axis) => work_item("get_local_id", axis.into()).cast(ty),
             UnaryOp::FromHalf => self.helper(Helper::FromHalf, [operand]),
             UnaryOp::ToHalf => self.helper(Helper::ToHalf, [operand]),
         }
@@ -240,8 +241,8 @@ impl Printer<'_> {
     }
 }
 
-fn global_id(axis: usize) -> Text {
-    Text(format!("get_global_id({axis})"), Level::Atom)
+fn work_item(function: &str, axis: usize) -> Text {
+    Text(format!("{function}({axis})"), Level::Atom)
 }
 
 /// Back to `ty` from the type that [`Printer::wrapping`] chose.

@@ -3,8 +3,8 @@
 use super::Printer;
 use super::literal::{constant, has_literal, stored, type_name};
 use crate::Scalar;
-use crate::compile::Parameter;
-use crate::ir::{ExprId, Handle, Memory, Space, StmtKind};
+use crate::compile::{Parameter, ScalarParameter};
+use crate::ir::{ExprId, Handle, LocalSize, Memory, Space, StmtKind};
 
 /// How the source declares a memory.
 #[derive(Clone)]
@@ -40,7 +40,27 @@ impl Printer<'_> {
                     type_name(element),
                     len.max(1)
                 ));
-                "internal"
+                "__private"
+            }
+            Space::Local(LocalSize { len, times }) => {
+                let (bytes, ty) = (
+                    len.max(1).saturating_mul(element.bytes()),
+                    type_name(element),
+                );
+                if let Some(input) = times {
+                    let times = ScalarParameter {
+                        ty: Scalar::USIZE,
+                        input: input.index(),
+                    };
+                    self.parameters.push((
+                        Parameter::Local { times, bytes },
+                        format!("__local {ty} *{name}"),
+                    ));
+                } else {
+                    self.local_bytes = self.local_bytes.saturating_add(bytes);
+                    self.line(format_args!("__local {ty} {name}[{}];", len.max(1)));
+                }
+                "__local"
             }
             Space::Constant { ref bits } if bits.len() * element.bytes() > self.constant_room => {
                 let bytes = bits.iter().flat_map(|&bits| native_bytes(bits, element));
@@ -70,7 +90,9 @@ impl Printer<'_> {
         element: Scalar,
         name: &str,
     ) -> &'static str {
-        let declaration = format!("{qualifiers} {} *restrict {name}", type_name(element));
+        let is_shared = self.options.sharing.shares_memory && qualifiers == "__global";
+        let restrict = if is_shared { "" } else { "restrict " };
+        let declaration = format!("{qualifiers} {} *{restrict}{name}", type_name(element));
         self.parameters.push((parameter, declaration));
         qualifiers
     }
@@ -138,6 +160,10 @@ impl Printer<'_> {
             }
             _ => unreachable!("not an access"),
         }
+    }
+
+    pub(super) fn memory_name(&self, memory: Handle<Memory>) -> String {
+        self.declared(memory).name
     }
 
     fn declared(&self, memory: Handle<Memory>) -> Declared {

@@ -4,6 +4,7 @@
 //! checks send the user's id ahead of their arguments.
 
 mod expr;
+mod group;
 mod helper;
 mod literal;
 mod memory;
@@ -14,6 +15,7 @@ mod stmt;
 
 use std::collections::BTreeSet;
 
+use group::Sharing;
 use helper::Helper;
 use literal::{constant, stored, type_name};
 use namer::Namer;
@@ -42,7 +44,8 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<Variant, Unsupported> {
         return Err(Unsupported::DivideSqrt);
     }
 
-    let mut pragmas = String::new();
+    let sharing = Sharing::of(kernel, target)?;
+    let mut pragmas = String::from(sharing.pragmas());
     if is_strict {
         pragmas += "#pragma OPENCL FP_CONTRACT OFF\n";
     }
@@ -54,14 +57,16 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<Variant, Unsupported> {
         (true, true) => "-cl-fp32-correctly-rounded-divide-sqrt",
         (true, false) => "",
     };
+    let build_options = format!("-w{} {float_options}", sharing.build_option());
     let options = Options {
+        sharing,
         divides_in_f64,
         is_gated: hazards::may_hang_on_garbage(kernel),
         loaded_once: hazards::steering_loads(kernel),
     };
     // The driver keeps constants of its own in the same memory.
     let printer = Printer::new(kernel, schedule, options, target.constant_bytes / 2);
-    Ok(printer.finish(pragmas, format!("-w {float_options}").trim_end().into()))
+    Ok(printer.finish(pragmas, build_options.trim_end().into()))
 }
 
 /// What a kernel asks of a device's floats.
@@ -100,6 +105,7 @@ impl Floats {
 }
 
 struct Options {
+    sharing: Sharing,
     divides_in_f64: bool,
     is_gated: bool,
     /// For each value, whether its load must be `volatile`.
@@ -129,7 +135,9 @@ struct Printer<'a> {
     // What the body needs around it.
     parameters: Vec<(Parameter, String)>,
     helpers: BTreeSet<Helper>,
+    functions: BTreeSet<String>,
     tables: Vec<String>,
+    local_bytes: usize,
     check_arities: BTreeSet<usize>,
     prints: bool,
     private_bytes: usize,
@@ -164,7 +172,9 @@ impl<'a> Printer<'a> {
             jumps: Vec::new(),
             parameters: Vec::new(),
             helpers: BTreeSet::new(),
+            functions: BTreeSet::new(),
             tables: Vec::new(),
+            local_bytes: 0,
             check_arities: BTreeSet::new(),
             prints: false,
             private_bytes: 0,
@@ -178,13 +188,16 @@ impl<'a> Printer<'a> {
         if self.options.is_gated {
             self.gate();
         }
+        self.declare_panic_flags();
         self.block(&self.kernel.body);
         let panic_variables = self.panic_exit();
 
         let mut parts = vec![pragmas];
         parts.extend(self.report_support());
         parts.extend(self.helpers.iter().map(|helper| helper.definition()));
+        parts.extend(std::mem::take(&mut self.functions));
         parts.append(&mut self.tables);
+        let attributes = self.group_attributes();
         let (parameters, declarations): (Vec<_>, Vec<_>) = self.parameters.into_iter().unzip();
         let declarations = match declarations.is_empty() {
             true => "void".into(),
@@ -192,7 +205,7 @@ impl<'a> Printer<'a> {
         };
         let body = self.body;
         parts.push(format!(
-            "__kernel void {entry}({declarations})\n{{\n{panic_variables}{body}}}\n"
+            "{attributes}__kernel void {entry}({declarations})\n{{\n{panic_variables}{body}}}\n"
         ));
         parts.retain(|part| !part.is_empty());
         Variant {
@@ -201,6 +214,7 @@ impl<'a> Printer<'a> {
             options,
             parameters,
             private_bytes: self.private_bytes,
+            local_bytes: self.local_bytes,
         }
     }
 
@@ -211,6 +225,9 @@ impl<'a> Printer<'a> {
         walk(&kernel.body, &mut |stmt| match stmt.kind {
             StmtKind::Read { variable, .. } | StmtKind::Assign { variable, .. } => {
                 variables.insert(variable);
+            }
+            StmtKind::Shuffle { memory, .. } if self.options.sharing.shuffles_through_memory() => {
+                memories.insert(memory);
             }
             ref other => memories.extend(other.access().map(|(memory, _)| memory)),
         });

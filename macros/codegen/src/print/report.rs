@@ -28,6 +28,21 @@ impl Printer<'_> {
         ));
     }
 
+    pub(super) fn fault(&mut self, report: Handle<Report>, sent: &[ExprId]) {
+        let (state, count) = (report.index() + 1, sent.len().min(RECORD_SCALARS + 1));
+        self.line(format_args!(
+            "if (typecl_claim(TYPECL_RECORD(typecl_record), {state}, {count})) {{"
+        ));
+        for (place, &scalar) in sent.iter().take(RECORD_SCALARS).enumerate() {
+            let bits = self.bits(scalar);
+            self.line(format_args!(
+                "    typecl_send(TYPECL_RECORD(typecl_record), {place}, {bits});"
+            ));
+        }
+        self.line("}");
+        self.flag_panic();
+    }
+
     pub(super) fn print(&mut self, report: Handle<Report>, sent: &[ExprId]) {
         self.prints = true;
         let (state, count) = (report.index() + 1, sent.len());
@@ -69,7 +84,7 @@ impl Printer<'_> {
 
     /// Adds the parameters for reports, and returns the macros and functions for them.
     pub(super) fn report_support(&mut self) -> Vec<String> {
-        let can_fault = !self.check_arities.is_empty();
+        let can_fault = !self.check_arities.is_empty() || self.options.sharing.has_faults;
         let mut definitions = Vec::new();
         if can_fault || self.prints {
             definitions.push(SEND.into());

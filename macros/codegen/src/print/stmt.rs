@@ -110,6 +110,27 @@ impl Printer<'_> {
                 self.locate(stmt.position);
                 self.check(holds, report, arguments);
             }
+            StmtKind::Fault {
+                report,
+                ref arguments,
+            } => {
+                self.locate(stmt.position);
+                self.fault(report, arguments);
+            }
+            StmtKind::Barrier => {
+                self.locate(stmt.position);
+                self.barrier();
+            }
+            StmtKind::Fence => self.fence(),
+            StmtKind::Shuffle {
+                value,
+                memory,
+                ref operands,
+            } => self.shuffle(value, memory, operands),
+            StmtKind::Atomic { .. } => {
+                self.locate(stmt.position);
+                self.atomic(&stmt.kind);
+            }
             StmtKind::Print {
                 report,
                 ref arguments,
@@ -194,6 +215,11 @@ impl Printer<'_> {
         });
         match header {
             Some(header) => {
+                match self.kernel.unrolled.get(&label) {
+                    Some(0) => self.line("#pragma unroll"),
+                    Some(times) => self.line(format_args!("#pragma unroll {times}")),
+                    None => {}
+                }
                 self.line(format_args!("for ({header}) {{"));
                 self.indented(body);
             }

@@ -134,6 +134,11 @@ impl Item<'_> {
                     }
                 }
             }
+            StmtKind::Fault { .. }
+            | StmtKind::Barrier
+            | StmtKind::Fence
+            | StmtKind::Shuffle { .. }
+            | StmtKind::Atomic { .. } => unreachable!("groups are not generated"),
             StmtKind::Break(label) => return Err(Stop::Break(label)),
             StmtKind::Continue(label) => return Err(Stop::Continue(label)),
         }
@@ -147,6 +152,7 @@ impl Item<'_> {
                 .arrays
                 .entry(memory)
                 .or_insert_with(|| vec![0; len * ty.bytes()]),
+            Space::Local(_) => unreachable!("groups are not generated"),
             Space::Constant { ref bits } => self.arrays.entry(memory).or_insert_with(|| {
                 let bytes = |bits: &u64| bits.to_le_bytes().into_iter().take(ty.bytes());
                 bits.iter().flat_map(bytes).collect()

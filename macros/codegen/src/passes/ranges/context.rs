@@ -167,6 +167,7 @@ impl<'a> Context<'a> {
                     UnaryOp::Neg => Interval::new(-high, -low).wrap(ty),
                     UnaryOp::Not => Interval::new(!high, !low).wrap(ty),
                     UnaryOp::Cast => Interval::new(low, high).wrap(ty),
+                    UnaryOp::LocalId(_) => Interval::new(0, high.max(1) - 1),
                     _ => all,
                 }
             }

@@ -124,7 +124,7 @@ impl Ranges {
             self.ends.push(0);
             match stmt.kind {
                 StmtKind::If { .. } => self.branches.insert(site),
-                StmtKind::Check { .. } => self.checks.insert(site),
+                StmtKind::Check { .. } | StmtKind::Fault { .. } => self.checks.insert(site),
                 _ => {}
             }
             stmt.kind
@@ -304,7 +304,15 @@ impl Walk<'_> {
                 self.context.restore(mark);
             }
             StmtKind::Break(_) | StmtKind::Continue(_) => return false,
-            _ => kind.uses().for_each(|expr| self.context.visit(expr)),
+            _ => {
+                kind.uses().for_each(|expr| self.context.visit(expr));
+                kind.defines()
+                    .iter()
+                    .for_each(|&value| self.define(value, None, None));
+                if let StmtKind::Fault { .. } = kind {
+                    self.doubts.checks.insert(site);
+                }
+            }
         }
         true
     }
