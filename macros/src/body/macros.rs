@@ -1,7 +1,7 @@
 //! The macros of `std` that kernels can use, and those that only built-ins can.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
@@ -180,13 +180,14 @@ fn desugar(call: &Macro, name: &str, span: Span) -> syn::Result<(Expr, TokenStre
                 arguments.push(parse_quote_spanned!(span=> "assertion failed: {}"));
                 arguments.push(parse_quote_spanned!(span=> ::core::stringify!(#condition)));
             }
+            let condition = enclosed(&condition);
             let expr =
-                parse_quote_spanned!(span=> if !(#condition) { ::core::panic!(#(#arguments),*) });
+                parse_quote_spanned!(span=> if !#condition { ::core::panic!(#(#arguments),*) });
             Ok((expr, quote!(true)))
         }
         "assert_eq" | "assert_ne" => {
             let mut arguments = arguments(call)?;
-            let [a, b] = take(&mut arguments, span)?;
+            let [a, b] = take(&mut arguments, span)?.map(|it| enclosed(&it));
             let op = match name {
                 "assert_eq" => quote_spanned!(span=> ==),
                 _ => quote_spanned!(span=> !=),
@@ -196,13 +197,18 @@ fn desugar(call: &Macro, name: &str, span: Span) -> syn::Result<(Expr, TokenStre
             let sides = [&left, &right].map(|it| parse_quote_spanned!(span=> #it = #it));
             let message = Message::new(arguments, &text, &format!("{text}: "), span)?
                 .followed_by("\n  left: {__first:?}\n right: {__second:?}", sides.into());
-            let expr = parse_quote_spanned!(span=> match (&(#a), &(#b)) {
+            let expr = parse_quote_spanned!(span=> match (&#a, &#b) {
                 (#left, #right) => if !(*#left #op *#right) { ::core::panic!(#message) },
             });
             Ok((expr, quote!(0, 0)))
         }
         _ => Err(foreign(call)),
     }
+}
+
+/// An operator panics at its parenthesis, so that must lie where the expression starts.
+fn enclosed(expr: &impl ToTokens) -> TokenStream {
+    quote_spanned!(expr.span()=> (#expr))
 }
 
 fn parse_matches(input: ParseStream) -> syn::Result<Expr> {

@@ -84,3 +84,13 @@ fn a_nan_made_of_constants_rounds_to_nan() {
         .map(|it| it * x)
     });
 }
+
+#[test]
+fn operands_of_assertions_panic_at_their_own_place() {
+    same_as_host!(0..5, |x: usize| -> bool {
+        assert_ne!(12 / x, 5);
+        assert_eq!(0, [0, 0, 0, 0][x]);
+        assert!([true, true, true][x]);
+        matches!(7 % (x - 1), 0)
+    });
+}
