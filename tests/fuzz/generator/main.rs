@@ -1,8 +1,8 @@
 //! Writes random, well-typed Rust for `src/main.rs` to run.
 //!
 //! Each seed gives one module: some types and helpers, functions that use them, and one kernel that
-//! calls any of those functions, because a driver takes long to build even an empty kernel. Some
-//! seeds also give a kernel that indexes buffers by its id.
+//! calls any of those functions, because a driver takes long to build even an empty kernel. A
+//! seed also gives a kernel that indexes buffers by its id.
 //!
 //! The programs end, have no races, and use only operations whose results Rust defines exactly.
 
@@ -22,7 +22,7 @@ use std::path::Path;
 use std::{env, fs};
 
 const FUNCTIONS_PER_SEED: u64 = 25;
-const SEEDS_PER_GRID_KERNEL: u64 = 4;
+const FUNCTIONS_PER_GRID_KERNEL: u64 = 100;
 
 fn setting(name: &str, default: u64) -> u64 {
     println!("cargo::rerun-if-env-changed={name}");
@@ -44,10 +44,11 @@ fn main() {
         let functions = FUNCTIONS_PER_SEED.min(count - index * FUNCTIONS_PER_SEED);
         text += &scope::Generator::new(seed, checks_overflow).module(seed, functions);
         modules += &format!("seed_{seed}::MODULE, ");
-        if seed.is_multiple_of(SEEDS_PER_GRID_KERNEL) {
-            text += &scope::Generator::new(!seed, checks_overflow).grid_kernel(seed);
-            grids += &format!("grid_{seed}::check, ");
-        }
+    }
+    let kernels = setting("FUZZ_KERNELS", count.div_ceil(FUNCTIONS_PER_GRID_KERNEL));
+    for seed in (0..kernels).map(|index| first.wrapping_add(index)) {
+        text += &scope::Generator::new(!seed, checks_overflow).grid_kernel(seed);
+        grids += &format!("grid_{seed}::check, ");
     }
     text += &format!("pub const MODULES: &[Module] = &[{modules}];\n");
     text += &format!("pub const GRID_KERNELS: &[fn() -> Tally] = &[{grids}];\n");
