@@ -64,7 +64,7 @@ pub const INTEGER: &[&str] = &[
     "$a.div_euclid($k)",
     "$a.rem_euclid($k)",
     "$a.midpoint($v)",
-    "$a.cmp(&$a) as $T",
+    "($a | 1).cmp(&$a) as $T",
     "$T::from_be_bytes($a.to_le_bytes())",
 ];
 
