@@ -4,6 +4,7 @@ mod atomics;
 mod collectives;
 mod memory;
 mod panics;
+mod paths;
 mod races;
 
 use typecl::{Buffer, Element};

@@ -56,6 +56,7 @@ impl<'a> Graph<'a> {
                 | Print { .. }
                 | Fault { .. }
                 | Barrier
+                | Reconverge
                 | Fence
                 | Shuffle { .. }
                 | Atomic { .. }

@@ -118,6 +118,12 @@ impl Printer<'_> {
         }
     }
 
+    pub(super) fn reconverge(&mut self) {
+        if self.options.sharing.vendor == Vendor::Cpu {
+            self.line("barrier(0);");
+        }
+    }
+
     /// OpenCL 1.2's own fence is for one work group, which on a CPU is one thread.
     pub(super) fn fence(&mut self) {
         self.line(match self.options.sharing.vendor {

@@ -121,6 +121,7 @@ impl Printer<'_> {
                 self.locate(stmt.position);
                 self.barrier();
             }
+            StmtKind::Reconverge => self.reconverge(),
             StmtKind::Fence => self.fence(),
             StmtKind::Shuffle {
                 value,

@@ -136,6 +136,7 @@ impl Item<'_> {
             }
             StmtKind::Fault { .. }
             | StmtKind::Barrier
+            | StmtKind::Reconverge
             | StmtKind::Fence
             | StmtKind::Shuffle { .. }
             | StmtKind::Atomic { .. } => unreachable!("groups are not generated"),

@@ -1,5 +1,6 @@
 //! Work groups: their geometry, local memory, barriers, shuffles and atomics.
 
+mod reconverge;
 mod survive;
 mod uniform;
 
@@ -44,8 +45,13 @@ pub struct Groups {
 /// Makes a lowered kernel's barriers safe, or refuses them.
 pub fn finish(kernel: &mut ir::Kernel, groups: &Groups) -> Result<(), Error> {
     if kernel.grouping.synchronizes {
-        let is_uniform = uniform::analyse(kernel, &groups.uniform, &groups.scratch_memories)?;
-        survive::reach_barriers_after_panics(kernel, &is_uniform);
+        for pass in [
+            reconverge::meet_before_joins,
+            survive::reach_barriers_after_panics,
+        ] {
+            let is_uniform = uniform::analyse(kernel, &groups.uniform, &groups.scratch_memories)?;
+            pass(kernel, &is_uniform);
+        }
     }
     Ok(())
 }

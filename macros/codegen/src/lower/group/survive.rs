@@ -43,10 +43,7 @@ impl Guard<'_> {
         let (mut out, mut varying) = (Block::new(), Block::new());
         for mut stmt in block {
             let is_barrier = matches!(stmt.kind, StmtKind::Barrier);
-            if !(self.is_uniform[self.site]
-                || is_barrier
-                || matches!(stmt.kind, StmtKind::Shuffle { .. }))
-            {
+            if !(self.is_uniform[self.site] || stmt.kind.is_collective()) {
                 walk(std::slice::from_ref(&stmt), &mut |_| self.site += 1);
                 varying.push(stmt);
                 continue;

@@ -159,7 +159,7 @@ impl Analysis<'_> {
                 }
                 _ => true,
             },
-            StmtKind::Barrier | StmtKind::Shuffle { .. } => {
+            ref kind if kind.is_collective() => {
                 self.refused = self.refused.or(outer.map(|cause| [cause, stmt.position]));
                 true
             }
