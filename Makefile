@@ -19,6 +19,7 @@ else
 endif
 
 test: opencl
+	@scripts/fetch-hip-headers
 	cargo test --workspace
 
 # Compares COUNT random functions on a device and as plain Rust.

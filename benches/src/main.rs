@@ -1,5 +1,6 @@
 //! Times typecl beside its peers. `docs/performance.md` gives the method.
 
+mod images;
 mod measure;
 mod plain;
 mod report;
@@ -13,7 +14,11 @@ use typecl::Device;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Suite = fn(&Device, &mut Report) -> Result;
 
-const SUITES: &[(&str, Suite)] = &[("plain", plain::run), ("runtime", runtime::run)];
+const SUITES: &[(&str, Suite)] = &[
+    ("plain", plain::run),
+    ("images", images::run),
+    ("runtime", runtime::run),
+];
 
 fn main() -> ExitCode {
     match run() {

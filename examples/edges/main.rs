@@ -1,5 +1,6 @@
 //! Finds the edges in a picture: `cargo run --release --example edges -- IN OUT`.
 
+#[path = "../common/picture.rs"]
 mod picture;
 #[cfg(test)]
 mod tests;
@@ -9,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use clap::Parser;
-use image::{ColorType, ImageFormat};
+use image::ColorType;
 use typecl::prelude::*;
 
 /// Finds the edges in a picture on an OpenCL device, and checks them against the host's.
@@ -86,13 +87,8 @@ fn on_host(rgba: &[[u8; 4]], shape: [u32; 2]) -> typecl::Result<(Vec<u8>, Durati
 }
 
 fn run(Options { input, output }: Options) -> anyhow::Result<()> {
-    ensure!(
-        ImageFormat::from_path(&output).is_ok_and(|format| format.writing_enabled()),
-        "cannot write {}: the name must end in .png, .jpg or .jpeg",
-        output.display()
-    );
-    let picture = picture::open(&input)
-        .with_context(|| format!("cannot read {} as a PNG or JPEG picture", input.display()))?;
+    picture::check_name(&output)?;
+    let picture = picture::open(&input)?.into_rgba8();
     let (width, height) = picture.dimensions();
     let (rgba, _) = picture.as_chunks();
     let device = Device::best()?;

@@ -28,9 +28,9 @@ pub struct Array<T, const D: usize> {
     dims: Dims<D>,
 }
 
-/// A place in an [`Array`] of `D` dimensions.
+/// A place in an [`Array`] or an image of `D` dimensions.
 #[diagnostic::on_unimplemented(
-    message = "an array of {D} dimensions cannot be indexed by `{Self}`",
+    message = "an array or image of {D} dimensions cannot be indexed by `{Self}`",
     label = "expected `Id<{D}>` or `[usize; {D}]`"
 )]
 pub trait Coordinates<const D: usize>: Copy + DeviceType {

@@ -26,6 +26,8 @@ fn each_mistake_gets_one_message_without_generated_names() {
             .iter()
             .any(|it| path.ends_with(it));
         assert_eq!(headings.count() > 1, is_repeated, "{}", path.display());
-        assert!(!text.contains("__"), "{}", path.display());
+        // rustc underlines with underscores too.
+        let is_name = |rest: &str| rest.starts_with(char::is_alphabetic);
+        assert!(!text.split("__").skip(1).any(is_name), "{}", path.display());
     }
 }

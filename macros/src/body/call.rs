@@ -1,6 +1,7 @@
 //! Calls of functions, methods, closures and constructors.
 
 use proc_macro2::Ident;
+use proc_macro2::Span;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, parse_quote_spanned};
@@ -166,16 +167,23 @@ impl Translator {
         if let (Known::Id, Some(axis)) = (&receiver.known, axis) {
             return coordinate(receiver, axis);
         }
+        let extents = Vec::from_iter(call.args.iter().map(extent));
         let mut arguments = vec![receiver.tree];
         arguments.extend(self.arguments(&name, &mut call.args));
 
-        let fact = self.link_method(expr, &receiver.known, receiver.start);
+        let fact = self.link_method(expr, &receiver.known, receiver.start, &extents);
         Translated {
             tree: located(ExprKind::MethodCall(fact, arguments), span),
             known: receiver.known.after_method(&name),
             start: receiver.start,
         }
     }
+}
+
+/// The spans of its first and last tokens.
+fn extent(expr: &Expr) -> [Span; 2] {
+    let spans = Vec::from_iter(quote::quote!(#expr).into_iter().map(|token| token.span()));
+    [spans.first(), spans.last()].map(|span| span.copied().unwrap_or_else(Span::call_site))
 }
 
 /// `id.x()`, without the cost of a call.

@@ -9,7 +9,7 @@ use typecl_codegen::tree::FactId;
 
 use super::Translator;
 use super::known::Known;
-use super::witness::{peeled, rewrite, tie_coerced};
+use super::witness::{peeled, rewrite, tie_coerced, tie_in_place};
 use crate::syntax::{
     bare_expr, companion_name, hidden, is_capitalised, is_primitive_name, last_segment, private,
 };
@@ -197,14 +197,23 @@ impl Translator {
         quote_spanned!(name.span()=> #slot.probe().#name #generics(#tuple))
     }
 
-    /// `known` and `start` are the receiver's.
-    pub(super) fn link_method(&mut self, expr: &mut Expr, known: &Known, start: Span) -> FactId {
+    /// `known` and `start` are the receiver's, and `extents` those of the arguments.
+    pub(super) fn link_method(
+        &mut self,
+        expr: &mut Expr,
+        known: &Known,
+        start: Span,
+        extents: &[[Span; 2]],
+    ) -> FactId {
         let Expr::MethodCall(call) = expr else {
             unreachable!()
         };
         let span = call.method.span();
         let (private, this) = (private(span), hidden("receiver", span));
-        let slots = tie_arguments(&mut call.args, span);
+        let slots = temporaries(call.args.len(), span);
+        for ((argument, slot), &extent) in call.args.iter_mut().zip(&slots).zip(extents) {
+            tie_in_place(argument, slot, span, extent);
+        }
         let place = Expr::Verbatim(quote_spanned!(start=> (*#private::place(#this))));
         let receiver = std::mem::replace(&mut *call.receiver, place);
         let method = syn::PathSegment {

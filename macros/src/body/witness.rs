@@ -120,6 +120,18 @@ pub fn tie_coerced(expr: &mut Expr, slot: &impl ToTokens, span: Span) {
     );
 }
 
+/// The same for an argument, which keeps its extent in the source. A bound that it fails then gets
+/// the same error as in the original, which rustc shows once.
+pub fn tie_in_place(expr: &mut Expr, slot: &Ident, span: Span, [first, last]: [Span; 2]) {
+    if let Expr::Closure(_) = bare_expr(expr) {
+        return tie_coerced(expr, slot, span);
+    }
+    let private = private(span);
+    let tie = quote_spanned!(span=> #private::at(#slot));
+    let otherwise = quote_spanned!(last=> else { #tie });
+    *expr = Expr::Verbatim(quote_spanned!(first=> if true { #expr } #otherwise));
+}
+
 /// The same where `expr` needs hints that an `if` drops: a closure's signature, or a cast's target.
 pub fn tie_by_label(expr: &mut Expr, slot: &impl ToTokens, span: Span) {
     let label = syn::Lifetime::new("'__tied", Span::mixed_site());

@@ -147,6 +147,7 @@ impl Properties {
             has_f64: flag(ffi::CL_DEVICE_DOUBLE_FP_CONFIG).unwrap_or(false),
             has_exact_divide_sqrt: floats & ffi::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
             has_subnormals: floats & ffi::CL_FP_DENORM != 0,
+            writes_3d_images: has("cl_khr_3d_image_writes"),
             constant_bytes: number(ffi::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)? as usize,
             group_size: limits.group_size,
             group_extents: limits.group_extents,

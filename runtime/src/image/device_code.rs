@@ -4,7 +4,8 @@ use typecl_codegen::ir::ImageType;
 use typecl_codegen::types::{self, Type};
 use typecl_macros::builtin;
 
-use super::{Addressing, Buffered, Filter, Format, Image, Kind, OutputImage, Sampler, Scale};
+use super::sampler::Setting;
+use super::{Buffered, Format, Image, Kind, OutputImage, Sampler};
 use crate::DeviceType;
 
 macro_rules! device_types {
@@ -55,12 +56,12 @@ impl<F: Format, const N: usize, K: Kind<N>> ImageMethods for Image<F, N, K> {
         intrinsic!(image_read(self, position) as F::Texel)
     }
 
-    fn sample<I: Filter<F::Value>, A: Addressing<S>, S: Scale, P: DeviceType>(
+    fn sample<I: Setting, A: Setting, S: Setting, P: DeviceType>(
         &self,
         _sampler: Sampler<I, A, S>,
         position: P,
     ) -> F::Texel {
-        let sampler = (I::IS_LINEAR, A::ADDRESS_INDEX, S::IS_NORMALIZED);
+        let sampler = (I::CODE, A::CODE, S::CODE);
         intrinsic!(image_sample(self, sampler, position) as F::Texel)
     }
 }
@@ -71,7 +72,49 @@ impl<F: Format, const N: usize, K: Kind<N>> OutputImageMethods for OutputImage<F
         intrinsic!(field(self, 1u8) as _)
     }
 
-    fn write<P: DeviceType>(&mut self, position: P, texel: F::Texel) {
+    fn write<P: DeviceType, T: DeviceType>(&mut self, position: P, texel: T) {
         intrinsic!(image_write(self, position, texel) as ())
     }
+}
+
+// Calls in the wrong direction fail these bounds, which says more than a missing method does.
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot write to an `Image`",
+    label = "it is only read and sampled",
+    note = "take an image that the kernel writes as `&mut OutputImage`"
+)]
+pub trait IsOutput {}
+
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot read or sample an `OutputImage`",
+    label = "it is only written",
+    note = "OpenCL lets no kernel both read and write one image: read a second one, as `&Image`"
+)]
+pub trait IsInput {}
+
+macro_rules! wrong_direction {
+    ($($set:ident for $image:ident: $bound:ident { $($name:ident($($argument:ident),*) -> $result:ty;)* })*) => {$(
+        impl<F: Format, const N: usize, K: Kind<N>> $image<F, N, K> {$(
+            #[doc(hidden)]
+            pub fn $name<$($argument),*>(&self, $(_: $argument),*) -> $result
+            where
+                Self: $bound,
+            {
+                unreachable!("nothing meets the bound")
+            }
+        )*}
+
+        #[builtin]
+        impl<F: Format, const N: usize, K: Kind<N>> $set for $image<F, N, K> {$(
+            fn $name<$($argument: DeviceType),*>(&self, $(_: $argument),*) -> $result {
+                intrinsic!(blank() as $result)
+            }
+        )*}
+    )*};
+}
+
+wrong_direction! {
+    NoWrites for Image: IsOutput { write(P, T) -> (); }
+    NoReads for OutputImage: IsInput { read(P) -> F::Texel; sample(S, P) -> F::Texel; }
 }

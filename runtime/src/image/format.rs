@@ -24,7 +24,7 @@ use crate::{DeviceType, Element, Number, Vec2, Vec4, Vector};
     label = "not a channel type",
     note = "use `Unorm8`, `Unorm16`, `Snorm8`, `Snorm16`, `f16`, `f32`, or an integer of up to 32 bits"
 )]
-pub trait Channel: Element + Copy + Sealed {
+pub trait Channel: Element + Copy + PartialEq + Sealed {
     /// What memory holds.
     type Stored: Element + Copy + Debug + Default + PartialEq;
     /// What a kernel sees.
@@ -120,7 +120,7 @@ channels! {
     message = "`{Self}` is not a pixel format",
     label = "expected `R<C>`, `Rg<C>`, `Rgba<C>` or `Bgra<C>`, such as `Rgba<Unorm8>` or `R<f32>`"
 )]
-pub trait Format: Element + Copy + Sealed {
+pub trait Format: Element + Copy + PartialEq + Sealed {
     /// What memory holds and transfers move: a channel, or an array of them in memory's order.
     type Pixel: Element + Copy + Debug + Default + PartialEq;
     /// What a kernel reads and writes: a [`Value`](Self::Value), or a vector of them, red first.

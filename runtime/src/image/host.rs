@@ -3,11 +3,12 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use super::sealed::Private;
 use super::{
     Addressing, Description, Filter, Format, Kind, Plain, Position, Sampled, Sampler, Scale,
 };
 use crate::array::Coordinates;
-use crate::{Array, Dims, Result, ToDims};
+use crate::{Array, DeviceType, Dims, Result, ToDims};
 
 /// Pixels of format `F` with `N` coordinates, which a kernel reads and samples.
 ///
@@ -34,6 +35,25 @@ pub struct OutputImage<F: Format, const N: usize, K: Kind<N> = Plain> {
     pixels: Array<F::Pixel, N>,
     dims: Dims<N>,
     kind: PhantomData<K>,
+}
+
+/// `T` itself, which is the [`Format::Texel`] of the image that is written.
+#[diagnostic::on_unimplemented(
+    message = "the image's texels are `{T}`, not `{Self}`",
+    label = "expected `{T}`",
+    note = "normalised and float channels are written as `f32`, and integer ones as `u32` or `i32`"
+)]
+pub trait Texel<T>: DeviceType {
+    #[doc(hidden)]
+    fn into_texel(self, _: Private) -> T;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeviceType> Texel<T> for T {
+    #[inline]
+    fn into_texel(self, _: Private) -> T {
+        self
+    }
 }
 
 /// What only the host can call.
@@ -125,7 +145,12 @@ impl<F: Format, const N: usize, K: Kind<N>> Image<F, N, K> {
         K: Sampled,
     {
         let texel = |at: [usize; N]| F::widen(self.read(at));
-        F::narrow(sampler.sample(self.shape(), K::IS_LAYERED, position.to_array(), texel))
+        F::narrow(sampler.sample(
+            self.shape(),
+            K::IS_LAYERED,
+            position.to_array(Private),
+            texel,
+        ))
     }
 }
 
@@ -143,8 +168,8 @@ impl<F: Format, const N: usize, K: Kind<N>> OutputImage<F, N, K> {
     /// If a coordinate is outside the image.
     #[inline]
     #[track_caller]
-    pub fn write(&mut self, position: impl Coordinates<N>, texel: F::Texel) {
-        self.pixels[position] = F::encode(texel);
+    pub fn write(&mut self, position: impl Coordinates<N>, texel: impl Texel<F::Texel>) {
+        self.pixels[position] = F::encode(texel.into_texel(Private));
     }
 }
 

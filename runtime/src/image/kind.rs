@@ -11,7 +11,7 @@ use crate::{DeviceType, Element};
     label = "not one of OpenCL's kinds of image",
     note = "a plain image has 1, 2 or 3 coordinates, a `Layered` one 2 or 3, and a `Buffered` one 1"
 )]
-pub trait Kind<const N: usize>: Element + Copy + Sealed {
+pub trait Kind<const N: usize>: Element + Copy + PartialEq + Sealed {
     /// OpenCL's name for it.
     const TYPE: MemObjectType;
 

@@ -24,7 +24,7 @@ pub use description::{Description, ImageLimits, ToDescription};
 pub use device_image::{DeviceImage, Refused};
 pub use error::ImageError;
 pub use format::{AnyFormat, Bgra, Channel, Format, R, Rg, Rgba, Snorm8, Snorm16, Unorm8, Unorm16};
-pub use host::{Image, OutputImage};
+pub use host::{Image, OutputImage, Texel};
 pub use kind::{Buffered, Kind, Layered, Plain, Sampled};
 #[cfg(feature = "image")]
 pub use picture::PictureFormat;
@@ -33,7 +33,10 @@ pub use sampler::{
     Normalized, Position, Repeat, Sampler, Scale, Unnormalized,
 };
 
-/// Transfers trust what the traits of this module say, so no other crate may implement them.
+/// Transfers and kernels trust what the traits of this module say, so no other crate may implement them.
 mod sealed {
     pub trait Sealed {}
+
+    /// Seals a trait whose method takes it.
+    pub struct Private;
 }

@@ -3,7 +3,7 @@
 use typecl_codegen::ir::{self, Address};
 use typecl_codegen::lower::outside_image;
 
-use super::sealed::Sealed;
+use super::sealed::{Private, Sealed};
 use crate::{DeviceType, Element, Lane, Number, Vector};
 
 /// How [`Image::sample`](super::Image::sample) turns a position into a texel: a [`Filter`], an
@@ -17,16 +17,19 @@ use crate::{DeviceType, Element, Lane, Number, Vector};
 #[derive(DeviceType, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Sampler<I, A, S>(pub I, pub A, pub S);
 
+/// One of the three parts of a sampler.
+pub trait Setting: Element + Copy + Sealed {
+    /// Its field of the compiler's sampler, as a number.
+    const CODE: usize;
+}
+
 /// [`Nearest`], or [`Linear`] for texels of `f32`.
 #[diagnostic::on_unimplemented(
     message = "texels of `{V}` cannot be filtered by `{Self}`",
     label = "integer texels can only be sampled with `Nearest`",
     note = "for linear filtering, use a format with normalised or float channels, such as `Unorm8`"
 )]
-pub trait Filter<V>: Element + Copy + Sealed {
-    #[doc(hidden)]
-    const IS_LINEAR: bool;
-}
+pub trait Filter<V>: Setting {}
 
 /// What lies outside the image. [`Repeat`] and [`MirroredRepeat`] need [`Normalized`] positions.
 #[diagnostic::on_unimplemented(
@@ -34,26 +37,18 @@ pub trait Filter<V>: Element + Copy + Sealed {
     label = "OpenCL leaves this sampler undefined",
     note = "`Repeat` and `MirroredRepeat` need `Normalized`; `ClampToEdge`, `ClampToBorder` and `Inside` take either"
 )]
-pub trait Addressing<S>: Element + Copy + Sealed {
-    #[doc(hidden)]
-    const ADDRESS: Address;
-    #[doc(hidden)]
-    const ADDRESS_INDEX: usize = Self::ADDRESS as usize;
-}
+pub trait Addressing<S>: Setting {}
 
 /// The unit of a position: [`Normalized`] or [`Unnormalized`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is no scale for a sampler's positions",
     label = "expected `Normalized` or `Unnormalized`"
 )]
-pub trait Scale: Element + Copy + Sealed {
-    #[doc(hidden)]
-    const IS_NORMALIZED: bool;
-}
+pub trait Scale: Setting {}
 
 macro_rules! options {
     ($(
-        $(#[$doc:meta])* $name:ident: impl<$($any:ident)?> $role:path { $constant:ident: $ty:ty = $value:expr }
+        $(#[$doc:meta])* $name:ident: impl<$($any:ident)?> $role:path = $value:expr;
     )*) => {$(
         $(#[$doc])*
         #[derive(DeviceType)]
@@ -63,33 +58,35 @@ macro_rules! options {
         impl Sealed for $name {}
 
         #[diagnostic::do_not_recommend]
-        impl<$($any)?> $role for $name {
-            const $constant: $ty = $value;
+        impl<$($any)?> $role for $name {}
+
+        impl Setting for $name {
+            const CODE: usize = $value as usize;
         }
     )*};
 }
 
 options! {
     /// The pixel that the position lies in.
-    Nearest: impl<V> Filter<V> { IS_LINEAR: bool = false }
+    Nearest: impl<V> Filter<V> = false;
     /// A blend of the 2, 4 or 8 pixels whose centres are nearest.
-    Linear: impl<> Filter<f32> { IS_LINEAR: bool = true }
+    Linear: impl<> Filter<f32> = true;
 
     /// The nearest pixel on the edge lies outside.
-    ClampToEdge: impl<S> Addressing<S> { ADDRESS: Address = Address::ClampToEdge }
+    ClampToEdge: impl<S> Addressing<S> = Address::ClampToEdge;
     /// Zeros lie outside. It is OpenCL's `CLK_ADDRESS_CLAMP`.
-    ClampToBorder: impl<S> Addressing<S> { ADDRESS: Address = Address::ClampToBorder }
+    ClampToBorder: impl<S> Addressing<S> = Address::ClampToBorder;
     /// A position outside is a panic. It is OpenCL's `CLK_ADDRESS_NONE`, checked.
-    Inside: impl<S> Addressing<S> { ADDRESS: Address = Address::Inside }
+    Inside: impl<S> Addressing<S> = Address::Inside;
     /// Copies of the image lie outside.
-    Repeat: impl<> Addressing<Normalized> { ADDRESS: Address = Address::Repeat }
+    Repeat: impl<> Addressing<Normalized> = Address::Repeat;
     /// Copies of the image lie outside, of which every other one is mirrored.
-    MirroredRepeat: impl<> Addressing<Normalized> { ADDRESS: Address = Address::MirroredRepeat }
+    MirroredRepeat: impl<> Addressing<Normalized> = Address::MirroredRepeat;
 
     /// The image reaches from 0 to 1 on each axis.
-    Normalized: impl<> Scale { IS_NORMALIZED: bool = true }
+    Normalized: impl<> Scale = true;
     /// Positions count pixels.
-    Unnormalized: impl<> Scale { IS_NORMALIZED: bool = false }
+    Unnormalized: impl<> Scale = false;
 }
 
 /// Where to sample an image with `N` coordinates.
@@ -99,13 +96,13 @@ options! {
 )]
 pub trait Position<const N: usize>: DeviceType + Copy {
     #[doc(hidden)]
-    fn to_array(self) -> [f32; N];
+    fn to_array(self, _: Private) -> [f32; N];
 }
 
 #[diagnostic::do_not_recommend]
 impl<const N: usize> Position<N> for [f32; N] {
     #[inline]
-    fn to_array(self) -> [f32; N] {
+    fn to_array(self, _: Private) -> [f32; N] {
         self
     }
 }
@@ -116,7 +113,7 @@ where
     f32: Lane<N>,
 {
     #[inline]
-    fn to_array(self) -> [f32; N] {
+    fn to_array(self, _: Private) -> [f32; N] {
         Vector::to_array(self)
     }
 }
@@ -134,21 +131,17 @@ impl<I, A: Addressing<S>, S: Scale> Sampler<I, A, S> {
     where
         I: Filter<V>,
     {
-        let sampler = ir::Sampler {
-            is_linear: I::IS_LINEAR,
-            address: A::ADDRESS,
-            is_normalized: S::IS_NORMALIZED,
-        };
+        let sampler = ir::Sampler::from_codes([I::CODE, A::CODE, S::CODE]);
         let axes = N - usize::from(is_layered);
         let is_inside = |axis: usize| {
-            let end = if S::IS_NORMALIZED {
+            let end = if sampler.is_normalized {
                 1.0
             } else {
                 shape[axis] as f32
             };
             (0.0..=end).contains(&position[axis])
         };
-        if A::ADDRESS == Address::Inside && !(0..axes).all(is_inside) {
+        if sampler.address == Address::Inside && !(0..axes).all(is_inside) {
             panic!("{}", outside_image(&shape, &position));
         }
         let taps: [_; N] = std::array::from_fn(|axis| match axis < axes {
@@ -163,7 +156,7 @@ impl<I, A: Addressing<S>, S: Scale> Sampler<I, A, S> {
             }
             Some((texel(at), weight))
         };
-        if !I::IS_LINEAR {
+        if !sampler.is_linear {
             return corner(0).map_or([V::ZERO; 4], |(texel, _)| texel);
         }
         let corners = (0..1 << axes).filter_map(corner);

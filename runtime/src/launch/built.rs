@@ -27,6 +27,7 @@ pub(super) struct Built {
 /// Where the argument for one parameter of the C comes from.
 enum Binding {
     Buffer(usize),
+    Start(usize),
     Scalar(ScalarParameter),
     Table(Memory),
     /// A number, and the bytes for each unit of it.
@@ -172,6 +173,10 @@ impl Built {
         };
         let values = self.bindings.iter().map(|binding| match binding {
             Binding::Buffer(slot) => Value::Memory(memory(*slot).0),
+            Binding::Start(slot) => Value::Scalar {
+                bits: memory(*slot).1 as u64,
+                bytes: size_of::<u64>(),
+            },
             Binding::Scalar(scalar) => Value::Scalar {
                 bits: scalar.bits(launch),
                 bytes: scalar.ty.bytes(),
@@ -193,6 +198,7 @@ impl Binding {
     fn new(parameter: &Parameter, queue: &Queue) -> Result<Self> {
         Ok(match parameter {
             Parameter::Buffer(slot) => Self::Buffer(*slot),
+            Parameter::Start(slot) => Self::Start(*slot),
             Parameter::Scalar(scalar) => Self::Scalar(*scalar),
             Parameter::Table(bytes) => Self::Table(queue.allocate_copy(bytes)?),
             Parameter::Local { times, bytes } => Self::Local(*times, *bytes),
@@ -216,9 +222,12 @@ impl Binding {
         match self {
             Self::Scalar(scalar) => scalar.ty.bytes(),
             Self::Record | Self::Gate(_) => size_of::<u32>(),
-            Self::Buffer(_) | Self::Table(_) | Self::Local(..) | Self::Faults | Self::Output => {
-                size_of::<u64>()
-            }
+            Self::Buffer(_)
+            | Self::Start(_)
+            | Self::Table(_)
+            | Self::Local(..)
+            | Self::Faults
+            | Self::Output => size_of::<u64>(),
         }
     }
 }

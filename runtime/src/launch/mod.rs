@@ -117,14 +117,8 @@ fn run(
 ) -> Result<()> {
     let (name, kernel) = (compiled.name(), compiled.program.kernel());
     let mut plan = compiled.plan(device, launch)?;
-    if arguments
-        .iter()
-        .filter_map(Argument::memory)
-        .any(|(_, start)| start != 0)
-    {
-        let reason = "a view must start where its buffer does".into();
-        return Err(Error::Internal { reason });
-    }
+    let memories = arguments.iter().filter_map(Argument::memory);
+    plan.allow_starts(memories.map(|(_, start)| start));
     if let Some(race) = plan.races.then(|| compiled.program.race(launch)).flatten() {
         return Err(Error::Race {
             race: Box::new(race),

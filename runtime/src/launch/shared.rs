@@ -68,7 +68,7 @@ images!(Image OutputImage);
 ///
 /// A pointer to one of these, such as an `Arc`, does too.
 #[diagnostic::on_unimplemented(
-    message = "a kernel's `&{P}` cannot take a `&{Self}`",
+    message = "`{Self}` is not a buffer or image for the kernel's `&{P}`",
     label = "not what the kernel's parameter needs",
     note = "`&[T]` takes a `&Buffer<T>`, `&Array<T, D>` a `&Buffer<T, D>`, and `&Image` a `&DeviceImage` of the same format and kind"
 )]
@@ -80,7 +80,7 @@ pub trait ArgumentFor<P: ?Sized> {
 /// What `launch` takes by `&mut` for a kernel's `&mut P`: as [`ArgumentFor`], but for a [`View`],
 /// and with [`OutputImage`] for `Image`.
 #[diagnostic::on_unimplemented(
-    message = "a kernel's `&mut {P}` cannot take a `&mut {Self}`",
+    message = "`{Self}` is not a buffer or image for the kernel's `&mut {P}`",
     label = "not what the kernel's parameter needs",
     note = "`&mut [T]` takes a `&mut Buffer<T>`, `&mut Array<T, D>` a `&mut Buffer<T, D>`, and `&mut OutputImage` a `&mut DeviceImage` of the same format and kind"
 )]

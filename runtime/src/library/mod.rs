@@ -77,6 +77,9 @@ pub mod methods {
     pub use crate::array::ArrayMethods as _;
     pub use crate::atomic::AtomicMethods as _;
     pub use crate::id::IdMethods as _;
-    pub use crate::image::device_code::{ImageMethods as _, OutputImageMethods as _};
+    pub use crate::image::device_code::{
+        ImageMethods as _, NoReads as _, NoWrites as _, OutputImageMethods as _,
+    };
+    pub use crate::vector::LaneMethods as _;
     pub use crate::witness::{Peel as _, SlotOf as _};
 }

@@ -140,37 +140,10 @@ impl<T: Number + Lane<N>, const N: usize> Vector<T, N> {
         self.lanes[1]
     }
 
-    /// Lane 2.
-    #[inline]
-    pub const fn z(self) -> T
-    where
-        Self: HasLane<2>,
-    {
-        self.lanes[2]
-    }
-
-    /// Lane 3.
-    #[inline]
-    pub const fn w(self) -> T
-    where
-        Self: HasLane<3>,
-    {
-        self.lanes[3]
-    }
-
     /// The first two lanes.
     #[inline]
     pub const fn xy(self) -> Vector<T, 2> {
         Vector::<T, 2>::from_array([self.lanes[0], self.lanes[1]])
-    }
-
-    /// The first three lanes.
-    #[inline]
-    pub const fn xyz(self) -> Vector<T, 3>
-    where
-        Self: HasLane<2>,
-    {
-        Vector::<T, 3>::from_array([self.lanes[0], self.lanes[1], self.lanes[2]])
     }
 
     /// The lanes of these indices, in any order and number: `swizzle([2, 1, 0])` is OpenCL's `.zyx`.
@@ -244,6 +217,51 @@ impl<T: Number + Lane<N>, const N: usize> Vector<T, N> {
     #[allow(clippy::eq_op)]
     pub fn max(self, other: Self) -> Self {
         self.zip_map(other, |a: T, b: T| if b > a || a != a { b } else { a })
+    }
+}
+
+impl<T: Number + Lane<N>, const N: usize> Vector<T, N> {
+    /// Lane 2.
+    #[inline]
+    pub const fn z(self) -> T
+    where
+        Self: HasLane<2>,
+    {
+        self.lanes[2]
+    }
+
+    /// Lane 3.
+    #[inline]
+    pub const fn w(self) -> T
+    where
+        Self: HasLane<3>,
+    {
+        self.lanes[3]
+    }
+
+    /// The first three lanes.
+    #[inline]
+    pub const fn xyz(self) -> Vector<T, 3>
+    where
+        Self: HasLane<2>,
+    {
+        Vector::<T, 3>::from_array([self.lanes[0], self.lanes[1], self.lanes[2]])
+    }
+}
+
+// Without the bounds of the originals, so a missing lane gets one error.
+#[builtin]
+impl<T: Number + Lane<N>, const N: usize> LaneMethods for Vector<T, N> {
+    fn z(self) -> T {
+        self.lanes[2]
+    }
+
+    fn w(self) -> T {
+        self.lanes[3]
+    }
+
+    fn xyz(self) -> Vector<T, 3> {
+        self.xy().extend(self.lanes[2])
     }
 }
 

@@ -38,12 +38,12 @@ impl<T> Parameter<T> {
     }
 
     #[inline]
-    pub fn read<S: ?Sized>(self, memory: &impl ArgumentFor<S>) -> Argument<'_> {
+    pub fn read<S: ?Sized>(self, memory: &(impl ArgumentFor<S> + ?Sized)) -> Argument<'_> {
         memory.argument()
     }
 
     #[inline]
-    pub fn write<S: ?Sized>(self, memory: &mut impl MutArgumentFor<S>) -> Argument<'_> {
+    pub fn write<S: ?Sized>(self, memory: &mut (impl MutArgumentFor<S> + ?Sized)) -> Argument<'_> {
         memory.argument_mut()
     }
 }

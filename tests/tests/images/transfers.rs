@@ -24,6 +24,8 @@ macro_rules! each_format {
     };
 }
 
+pub(crate) use each_format;
+
 /// A pixel with a different value in each channel, among them negative ones and the extremes.
 pub fn pixel<F: Format>(n: usize) -> F::Pixel {
     F::encode(F::narrow(std::array::from_fn(|channel| {

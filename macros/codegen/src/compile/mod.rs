@@ -201,6 +201,7 @@ impl Program {
             lanes: if fuses { lanes } else { 1 },
             axis: if fuses { axis } else { 0 },
             packs_words: !target.is_cpu,
+            starts: passes::Starts::Zero,
             has_offset: offset != [0; 3],
             has_short_ids: case.has_short_indices && ends_below(u32::MAX as usize),
         };

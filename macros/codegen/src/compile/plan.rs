@@ -1,4 +1,5 @@
 use super::VariantKey;
+use crate::passes::Starts;
 
 /// What is known when a kernel is launched. Unused axes have offset 0, and extents of 1.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +34,11 @@ impl Plan {
     pub fn global(&self) -> Option<[usize; 3]> {
         let padded = |axis: usize| self.items[axis].checked_next_multiple_of(self.group[axis]);
         Some([padded(0)?, padded(1)?, padded(2)?])
+    }
+
+    /// Makes it right for buffers whose elements begin at these bytes. It assumes 0 otherwise.
+    pub fn allow_starts(&mut self, starts: impl Iterator<Item = usize>) {
+        self.variant.placement.starts = starts.map(Starts::of).fold(Starts::Zero, Ord::max);
     }
 
     /// Halves a group that the user did not choose until it has at most `limit` items, or one.

@@ -15,6 +15,8 @@ pub struct Target {
     pub shuffle: Option<&'static str>,
     /// What it has beyond OpenCL C 1.2.
     pub vendor: Vendor,
+    /// Whether it has `cl_khr_3d_image_writes`.
+    pub writes_3d_images: bool,
     /// `CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE`.
     pub constant_bytes: usize,
     /// `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
@@ -49,6 +51,7 @@ impl Target {
         has_long_atomics: true,
         shuffle: None,
         vendor: Vendor::Cpu,
+        writes_3d_images: true,
         constant_bytes: 64 * 1024,
         group_size: 256,
         group_extents: [256, 256, 64],
@@ -81,4 +84,7 @@ pub enum Unsupported {
          accept that with `#[kernel(fast_math)]`, or use another device"
     )]
     DivideSqrt,
+    /// The kernel writes to a 3-D image.
+    #[error("cannot write to a 3-D image; write to a `Layered` one, or to a buffer and copy that")]
+    VolumeWrites,
 }

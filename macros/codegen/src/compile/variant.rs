@@ -46,8 +46,10 @@ impl Variant {
 /// left out. See [`reports`](super::reports) for the layouts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Parameter {
-    /// The buffer in this slot. It starts at a multiple of 16 bytes, and may be null if empty.
+    /// The buffer or image in this slot. A buffer starts at a multiple of 16 bytes, and may be null if empty.
     Buffer(usize),
+    /// A `u64`: the byte of the buffer in this slot at which its elements begin.
+    Start(usize),
     /// A number.
     Scalar(ScalarParameter),
     /// A read-only buffer with these bytes, never empty: a table too large for constant memory.

@@ -39,18 +39,17 @@ pub enum Address {
     MirroredRepeat,
 }
 
-impl Address {
-    /// In the order of their discriminants.
-    pub const ALL: [Self; 5] = [
-        Self::ClampToEdge,
-        Self::ClampToBorder,
-        Self::Inside,
-        Self::Repeat,
-        Self::MirroredRepeat,
-    ];
-}
-
 impl Sampler {
+    /// The sampler whose fields are these numbers, each cast with `as`.
+    pub fn from_codes([is_linear, address, is_normalized]: [usize; 3]) -> Self {
+        use Address::*;
+        Self {
+            is_linear: is_linear != 0,
+            address: [ClampToEdge, ClampToBorder, Inside, Repeat, MirroredRepeat][address],
+            is_normalized: is_normalized != 0,
+        }
+    }
+
     /// As [`range`](Self::range), for the coordinate of a layer.
     pub const LAYERS: (f32, f32) = (0.0, FAR);
 

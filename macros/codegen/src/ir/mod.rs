@@ -53,6 +53,8 @@ pub struct Kernel {
     pub grouping: Grouping,
     /// The loops that the user wants unrolled, and how many times, or 0 for wholly.
     pub unrolled: BTreeMap<Handle<Label>, u32>,
+    /// Whether each buffer comes with the byte at which its elements start.
+    pub takes_starts: bool,
     /// The scalars that a launch supplies, in parameter order: the flattened scalars of a
     /// by-value parameter, and the extents of a buffer.
     pub inputs: Arena<Input>,
@@ -128,6 +130,15 @@ pub enum Space {
         extents: Vec<Handle<Input>>,
         /// The size of one element.
         element_bytes: usize,
+    },
+    /// An image, which has texels and no scalars.
+    Image {
+        /// Its place among the kernel's buffer parameters.
+        slot: usize,
+        /// Whether it is written, and so never read.
+        writable: bool,
+        /// Its kind and channels.
+        ty: ImageType,
     },
     /// An array of each work item's own.
     Private {

@@ -1,4 +1,4 @@
-use super::{AtomicOp, ExprId, Handle, Label, Memory, Position, Report, Value, Variable};
+use super::{AtomicOp, ExprId, Handle, Label, Memory, Position, Report, Sampler, Value, Variable};
 
 /// Statements that run in order.
 pub type Block = Vec<Stmt>;
@@ -49,6 +49,19 @@ pub enum StmtKind {
     StoreRun {
         memory: Handle<Memory>,
         index: ExprId,
+        exprs: Vec<ExprId>,
+    },
+    /// Defines four channels as the texel of an image at these coordinates. They are `f32`s for a
+    /// sampler, and else `i32`s that are in bounds.
+    LoadTexel {
+        values: Vec<Handle<Value>>,
+        memory: Handle<Memory>,
+        sampler: Option<Sampler>,
+        at: Vec<ExprId>,
+    },
+    /// Writes a texel. `exprs` are its `i32` coordinates, which are in bounds, and four channels.
+    StoreTexel {
+        memory: Handle<Memory>,
         exprs: Vec<ExprId>,
     },
     /// Unless `holds`, the work item panics: it sends `arguments` to the host and stops.

@@ -63,6 +63,7 @@ macro_rules! expressions {
             Name { expr, .. } | Assign { expr, .. } => (Some(expr), None, None),
             Load { index, .. } | LoadRun { index, .. } => (Some(index), None, None),
             Store { index, expr, .. } => (Some(index), Some(expr), None),
+            LoadTexel { at: exprs, .. } | StoreTexel { exprs, .. } => (None, None, Some(exprs)),
             StoreRun { index, exprs, .. } => (Some(index), None, Some(exprs)),
             Check {
                 holds, arguments, ..
@@ -103,7 +104,7 @@ impl StmtKind {
             | Self::Shuffle { value, .. }
             | Self::Atomic { value, .. } => slice::from_ref(value),
             Self::For { counter, .. } => slice::from_ref(counter),
-            Self::LoadRun { values, .. } => values,
+            Self::LoadRun { values, .. } | Self::LoadTexel { values, .. } => values,
             _ => &[],
         }
     }
@@ -116,6 +117,15 @@ impl StmtKind {
             | Self::Atomic { memory, index, .. }
             | Self::LoadRun { memory, index, .. }
             | Self::StoreRun { memory, index, .. } => Some((memory, index)),
+            _ => None,
+        }
+    }
+
+    /// The image that it reads or writes, and the coordinates.
+    pub fn texel(&self) -> Option<(Handle<Memory>, &[ExprId])> {
+        match self {
+            Self::LoadTexel { memory, at, .. } => Some((*memory, at)),
+            Self::StoreTexel { memory, exprs } => Some((*memory, &exprs[..exprs.len() - 4])),
             _ => None,
         }
     }

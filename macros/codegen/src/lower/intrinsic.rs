@@ -137,6 +137,9 @@ impl Lowerer {
                 [array, position],
                 _,
             ) => self.array_element(array, position, name),
+            ("image_read", [image, at], Some(ty)) => self.read_image(image, at, &ty),
+            ("image_sample", [image, by, at], Some(ty)) => self.sample_image(image, by, at, &ty),
+            ("image_write", [image, at, texel], _) => self.write_image(image, at, texel),
             (_, _, ty) => self.iterator_intrinsic(name, arguments, ty),
         }
     }

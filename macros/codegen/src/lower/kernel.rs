@@ -101,8 +101,11 @@ impl Lowerer {
         (input, self.kernel.exprs.add(Expr::Input(input), ty))
     }
 
-    /// The reference for `&[T]` or `&Array<T, D>`.
+    /// The reference for `&[T]`, `&Array<T, D>` or an image.
     fn buffer(&mut self, name: &str, target: &Type, slot: usize, writable: bool) -> Flow<Value> {
+        if let Some(Kind::Image(..)) = target.kind() {
+            return self.image_parameter(name, target, slot, writable);
+        }
         let (slice, axes) = match target {
             Type::Struct(array) if array.kind == Kind::Array => {
                 match [&array.fields[0].ty, &array.fields[1].ty] {
@@ -152,7 +155,7 @@ impl Lowerer {
     }
 
     /// A read-only place for a value that is in scope everywhere.
-    fn spill_fixed(&mut self, name: &str, value: &Value) -> Place {
+    pub(super) fn spill_fixed(&mut self, name: &str, value: &Value) -> Place {
         let first = self.cells.list.len();
         for (ty, leaf) in leaf_types(&value.ty).into_iter().zip(&value.leaves) {
             let items = match leaf {

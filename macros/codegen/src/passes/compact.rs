@@ -26,7 +26,7 @@ pub fn compact(kernel: &mut Kernel) {
             | StmtKind::For { counter: value, .. } => {
                 *value = copy.value(*value);
             }
-            StmtKind::LoadRun { values, .. } => {
+            StmtKind::LoadRun { values, .. } | StmtKind::LoadTexel { values, .. } => {
                 values.iter_mut().for_each(|it| *it = copy.value(*it))
             }
             _ => {}

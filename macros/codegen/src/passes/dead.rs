@@ -52,6 +52,7 @@ impl<'a> Graph<'a> {
                 }
                 Store { .. }
                 | StoreRun { .. }
+                | StoreTexel { .. }
                 | Check { .. }
                 | Print { .. }
                 | Fault { .. }

@@ -91,9 +91,12 @@ impl<'a> Flow<'a> {
         if let StmtKind::Read { variable, .. } = *definition {
             pending.push(Node::Variable(variable));
         }
-        if let Some((memory, _)) = definition.access() {
+        let image = definition.texel().map(|(image, _)| image);
+        if let Some(memory) = image.or(definition.access().map(|(memory, _)| memory)) {
             match self.kernel.memories[memory].space {
-                Space::Global { .. } | Space::Local(_) => sources.loads.push((value, memory)),
+                Space::Global { .. } | Space::Image { .. } | Space::Local(_) => {
+                    sources.loads.push((value, memory))
+                }
                 Space::Private { .. } => pending.push(Node::Memory(memory)),
                 Space::Constant { .. } => {}
             }

@@ -106,7 +106,8 @@ impl Forward<'_> {
                 out.extend(is_needed.then_some(stmt));
                 return true;
             }
-            StmtKind::LoadRun { ref mut values, .. } => values.iter_mut().for_each(|value| {
+            StmtKind::LoadRun { ref mut values, .. }
+            | StmtKind::LoadTexel { ref mut values, .. } => values.iter_mut().for_each(|value| {
                 self.define(value);
             }),
             StmtKind::Shuffle { ref mut value, .. } | StmtKind::Atomic { ref mut value, .. } => {
@@ -225,7 +226,7 @@ impl Forward<'_> {
                     .and_then(|index| bits.get(index));
                 self.kernel.exprs.constant(ty, bits.copied().unwrap_or(0))
             }),
-            Space::Global { .. } => None,
+            Space::Global { .. } | Space::Image { .. } => None,
         };
         if let Some(known) = known.or_else(|| self.loads.get(&address).copied()) {
             self.bind(*value, known);

@@ -38,7 +38,10 @@ pub fn steering_loads(kernel: &Kernel) -> Vec<bool> {
     walk(&kernel.body, &mut |stmt| match stmt.kind {
         StmtKind::If { condition, .. } => conditions.push(condition),
         StmtKind::Check { .. } | StmtKind::Fault { .. } => has_check = true,
-        ref other => indices.extend(other.access().map(|(_, index)| index)),
+        ref other => {
+            indices.extend(other.access().map(|(_, index)| index));
+            indices.extend(other.texel().map_or(&[][..], |(_, at)| at));
+        }
     });
     let flow = Flow::of(kernel);
     let mut sources = flow.sources(indices);

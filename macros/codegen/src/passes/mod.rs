@@ -22,7 +22,7 @@ pub use compact::compact;
 pub use dead::remove_dead_code;
 pub use forward::forward;
 pub use narrow::narrow;
-pub use place::{Placement, place};
+pub use place::{Placement, Starts, place};
 pub use promote::promote;
 pub use settle::settle;
 pub use sink::sink;

@@ -8,7 +8,7 @@
 //! multiple of their number, which aligns the accesses. An item on the grid's edge loops over the
 //! ids that it has.
 
-use super::coalesce::{coalesce, is_straight};
+use super::coalesce::{WIDEST, coalesce, is_straight};
 use super::dead::remove_dead_code;
 use super::forward::forward;
 use super::rewriter::Rewriter;
@@ -30,16 +30,38 @@ pub struct Placement {
     pub has_offset: bool,
     /// Whether all ids fit a `u32`, those of the padding too.
     pub has_short_ids: bool,
+    /// Where the elements of the buffers begin.
+    pub starts: Starts,
+}
+
+/// What is known of the bytes at which the elements of a launch's buffers begin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Starts {
+    Zero,
+    /// Aligned for the widest access.
+    Aligned,
+    Any,
+}
+
+impl Starts {
+    pub fn of(start: usize) -> Self {
+        match start {
+            0 => Self::Zero,
+            _ if start.is_multiple_of(WIDEST) => Self::Aligned,
+            _ => Self::Any,
+        }
+    }
 }
 
 impl Placement {
-    /// Right for every launch.
+    /// Right for every launch over whole buffers.
     pub const GENERAL: Self = Self {
         lanes: 1,
         axis: 0,
         packs_words: false,
         has_offset: true,
         has_short_ids: false,
+        starts: Starts::Zero,
     };
 
     /// The number of work items for a grid.
@@ -68,10 +90,12 @@ pub fn place(kernel: &mut Kernel, placement: Placement) {
     if !placement.has_offset {
         offsets = [kernel.exprs.constant(ty, 0); 3];
     }
+    kernel.takes_starts = placement.starts != Starts::Zero;
     let mut grid = Grid {
         body: std::mem::take(&mut kernel.body),
         ids: Vec::new(),
         packs_words: placement.packs_words,
+        is_aligned: placement.starts != Starts::Any,
         kernel,
     };
     let (mut inside, mut items) = (grid.kernel.exprs.bool(true), Vec::new());
@@ -106,6 +130,7 @@ fn branch(condition: ExprId, yes: Block, no: Block) -> Block {
 struct Grid<'a> {
     kernel: &'a mut Kernel,
     body: Block,
+    is_aligned: bool,
     /// The user's id on each axis.
     ids: Vec<ExprId>,
     packs_words: bool,
@@ -167,7 +192,9 @@ impl Grid<'_> {
         self.kernel.body = copies;
         forward(self.kernel, false);
         match std::mem::take(&mut self.kernel.body) {
-            copies if is_straight(&copies) => coalesce(self.kernel, copies, self.packs_words),
+            copies if self.is_aligned && is_straight(&copies) => {
+                coalesce(self.kernel, copies, self.packs_words)
+            }
             copies => copies,
         }
     }

@@ -9,7 +9,7 @@ use crate::ir::{ExprId, Handle, LocalSize, Memory, Space, StmtKind};
 /// How the source declares a memory.
 #[derive(Clone)]
 pub struct Declared {
-    name: String,
+    pub name: String,
     element: Scalar,
     qualifiers: &'static str,
 }
@@ -30,8 +30,16 @@ impl Printer<'_> {
                 } else {
                     "__global const"
                 };
-                self.pointer_parameter(Parameter::Buffer(slot), qualifiers, element, &name)
+                self.pointer_parameter(Parameter::Buffer(slot), qualifiers, element, &name);
+                if self.kernel.takes_starts {
+                    let start = self.namer.name(&format!("{name}_start"));
+                    self.line(format_args!("{name} += {start} / sizeof *{name};"));
+                    self.parameters
+                        .push((Parameter::Start(slot), format!("ulong {start}")));
+                }
+                qualifiers
             }
+            Space::Image { slot, writable, ty } => self.image_parameter(slot, writable, ty, &name),
             Space::Private { len } => {
                 let bytes = len.saturating_mul(element.bytes());
                 self.private_bytes = self.private_bytes.saturating_add(bytes);
@@ -166,7 +174,7 @@ impl Printer<'_> {
         self.declared(memory).name
     }
 
-    fn declared(&self, memory: Handle<Memory>) -> Declared {
+    pub(super) fn declared(&self, memory: Handle<Memory>) -> Declared {
         let declared = self.memories[memory.index()].clone();
         declared.expect("each accessed memory is declared")
     }

@@ -6,6 +6,7 @@
 mod expr;
 mod group;
 mod helper;
+mod image;
 mod literal;
 mod memory;
 mod namer;
@@ -46,6 +47,12 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<Variant, Unsupported> {
 
     let sharing = Sharing::of(kernel, target)?;
     let mut pragmas = String::from(sharing.pragmas());
+    if image::writes_3d_image(kernel) {
+        if !target.writes_3d_images {
+            return Err(Unsupported::VolumeWrites);
+        }
+        pragmas += "#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n";
+    }
     if is_strict {
         pragmas += "#pragma OPENCL FP_CONTRACT OFF\n";
     }
@@ -227,6 +234,9 @@ impl<'a> Printer<'a> {
                 variables.insert(variable);
             }
             StmtKind::Shuffle { memory, .. } if self.options.sharing.shuffles_through_memory() => {
+                memories.insert(memory);
+            }
+            StmtKind::LoadTexel { memory, .. } | StmtKind::StoreTexel { memory, .. } => {
                 memories.insert(memory);
             }
             ref other => memories.extend(other.access().map(|(memory, _)| memory)),

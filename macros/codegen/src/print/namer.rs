@@ -14,7 +14,7 @@ const RESERVED: &str = "alignas alignof asm auto bool break case char complex co
 
 /// Families of built-ins, of drivers' macros, and of the printer's own names.
 const RESERVED_PREFIXES: &str = "as_ atomic_ cl_ cles_ clk_ convert_ get_ memory_order_ \
-    memory_scope_ pocl_ rust_ typecl_ vload vstore";
+    memory_scope_ pocl_ read_image rust_ typecl_ vload vstore write_image";
 
 /// Drivers put a kernel's name in file names.
 const LONGEST: usize = 48;

@@ -102,6 +102,10 @@ impl Printer<'_> {
                 self.locate(stmt.position);
                 self.access(&stmt.kind);
             }
+            StmtKind::LoadTexel { .. } | StmtKind::StoreTexel { .. } => {
+                self.locate(stmt.position);
+                self.texel_access(&stmt.kind);
+            }
             StmtKind::Check {
                 holds,
                 report,

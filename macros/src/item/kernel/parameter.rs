@@ -145,11 +145,11 @@ fn buffer(name: &Ident, reference: &TypeReference) -> Parsed {
     let (token, bound) = element(&item, reference);
     let launched = match is_mutable || is_atomic(target) {
         true => (
-            quote_spanned!(span=> &mut impl #runtime::MutArgumentFor<#passed>),
+            quote_spanned!(span=> &mut (impl #runtime::MutArgumentFor<#passed> + ?Sized)),
             quote!(#token.write::<#passed>(#name)),
         ),
         false => (
-            quote_spanned!(span=> &impl #runtime::ArgumentFor<#passed>),
+            quote_spanned!(span=> &(impl #runtime::ArgumentFor<#passed> + ?Sized)),
             quote!(#token.read::<#passed>(#name)),
         ),
     };

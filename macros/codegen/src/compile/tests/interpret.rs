@@ -81,6 +81,9 @@ impl Item<'_> {
                 memory,
                 index,
             } => self.load(&[value], memory, index),
+            StmtKind::LoadTexel { .. } | StmtKind::StoreTexel { .. } => {
+                unreachable!("images are not generated")
+            }
             StmtKind::LoadRun {
                 ref values,
                 memory,
@@ -153,6 +156,7 @@ impl Item<'_> {
                 .arrays
                 .entry(memory)
                 .or_insert_with(|| vec![0; len * ty.bytes()]),
+            Space::Image { .. } => unreachable!("images are not generated"),
             Space::Local(_) => unreachable!("groups are not generated"),
             Space::Constant { ref bits } => self.arrays.entry(memory).or_insert_with(|| {
                 let bytes = |bits: &u64| bits.to_le_bytes().into_iter().take(ty.bytes());

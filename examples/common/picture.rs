@@ -1,16 +1,30 @@
-//! Reading a picture.
+//! The files of pictures.
 
 use std::io::Cursor;
 use std::path::Path;
 
-use anyhow::ensure;
-use image::{DynamicImage, ImageDecoder, ImageReader, RgbaImage};
+use anyhow::{Context, ensure};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 /// Reads a picture the right way up, whatever its colour type and its name are.
-pub fn open(path: &Path) -> anyhow::Result<RgbaImage> {
+pub fn open(path: &Path) -> anyhow::Result<DynamicImage> {
+    decode(path).with_context(|| format!("cannot read {} as a PNG or JPEG picture", path.display()))
+}
+
+/// Refuses a name that says no format, before any work is done.
+pub fn check_name(path: &Path) -> anyhow::Result<()> {
+    ensure!(
+        ImageFormat::from_path(path).is_ok_and(|format| format.writing_enabled()),
+        "cannot write {}: the name must end in .png, .jpg or .jpeg",
+        path.display()
+    );
+    Ok(())
+}
+
+fn decode(path: &Path) -> anyhow::Result<DynamicImage> {
     let file = std::fs::read(path)?;
     let mut decoder = ImageReader::new(Cursor::new(&file))
         .with_guessed_format()?
@@ -21,7 +35,7 @@ pub fn open(path: &Path) -> anyhow::Result<RgbaImage> {
     let orientation = decoder.orientation()?;
     let mut picture = DynamicImage::from_decoder(decoder)?;
     picture.apply_orientation(orientation);
-    Ok(picture.into_rgba8())
+    Ok(picture)
 }
 
 /// `image` runs this decoder leniently, and so silently paints what is missing grey.

@@ -1,0 +1,6 @@
+//! The features `hip`, `sycl`, `image` and `ndarray`.
+
+mod crates;
+mod header;
+mod hip;
+mod sycl;
