@@ -56,7 +56,7 @@ pub fn images(bench: &mut Bench<'_>) -> Result {
         ocl::core::enqueue_fill_image(
             queue,
             &their_a,
-            &color,
+            color.map(f32::to_ne_bytes).as_flattened(),
             [0; 3],
             [side, side, 1],
             none,

@@ -4,7 +4,7 @@ use std::fmt::{self, Debug};
 use std::marker::PhantomData;
 
 use ocl::builders::{ImageDescriptor, ImageFormat};
-use ocl::enums::MemObjectType;
+use ocl::enums::{ImageChannelDataType, ImageChannelOrder, MemObjectType};
 
 use super::kind::words;
 use super::{AnyFormat, Format, ImageError, Kind, Plain};
@@ -396,7 +396,13 @@ impl Device {
             return Ok(formats);
         }
         let codes = session.queue.image_formats(kind)?;
-        let formats = AnyFormat::all().filter(|format| codes.contains(&format.codes()));
+        // PoCL lists this one, but its kernels read 234 from it and write nothing.
+        let broken = (self.platform() == "Portable Computing Language").then_some(AnyFormat::new(
+            ImageChannelOrder::R,
+            ImageChannelDataType::HalfFloat,
+        ));
+        let formats =
+            AnyFormat::all().filter(|&it| codes.contains(&it.codes()) && Some(it) != broken);
         Ok(known.get_or_init(|| formats.collect()))
     }
 }
