@@ -10,7 +10,7 @@ use typecl_codegen::tree::{self, ExprKind, Indexer, Literal, LiteralType};
 
 use super::known::Known;
 use super::link::{Arguments, temporaries};
-use super::{Origin, Translated, Translator, located};
+use super::{Origin, Translated, Translator, located, signature};
 use crate::syntax::{bare_expr, is_capitalised, last_name, last_segment};
 
 /// The methods that take a function as their last argument, by the number of its parameters.
@@ -80,10 +80,12 @@ impl Translator {
                     .iter_mut()
                     .map(|it| self.coerced(it).tree)
                     .collect();
-                return Translated::new(
-                    ExprKind::ClosureCall(closure.tree, arguments),
-                    closure.start,
-                );
+                let known = match closure.known {
+                    Known::Closure(result) => *result,
+                    _ => Known::Nothing,
+                };
+                let kind = ExprKind::ClosureCall(closure.tree, arguments);
+                return Translated::new(kind, closure.start).knowing(known);
             }
         };
         let (name, start) = (last_name(&path.path), path.span());
@@ -107,7 +109,7 @@ impl Translator {
         if is_own && self.name.unraw() == name {
             return self.refuse_recursion(&last_segment(&path.path).ident);
         }
-        let arguments = self.arguments(&name, &mut call.args);
+        let (arguments, _) = self.arguments(&name, &mut call.args, &Known::Nothing);
         let fact = self.link_function(expr, &path, owner);
         Translated::new(ExprKind::Call(fact, arguments), start)
     }
@@ -124,8 +126,14 @@ impl Translator {
         self.refuse(name, message)
     }
 
-    /// A function's name as the last argument of `map` and its like becomes a closure.
-    fn arguments(&mut self, callee: &str, arguments: &mut Arguments) -> Vec<tree::Expr> {
+    /// A function's name as the last argument of `map` and its like becomes a closure. Also gives
+    /// what is known of that argument.
+    fn arguments(
+        &mut self,
+        callee: &str,
+        arguments: &mut Arguments,
+        expected: &Known,
+    ) -> (Vec<tree::Expr>, Known) {
         let arity = HIGHER_ORDER
             .iter()
             .position(|names| names.contains(&callee));
@@ -138,6 +146,7 @@ impl Translator {
             let parameters = temporaries(arity, path.span());
             *last = parse_quote_spanned!(path.span()=> |#(#parameters),*| #path(#(#parameters),*));
         }
+        let mut last = Known::Nothing;
         let arguments = arguments
             .iter_mut()
             .map(|argument| match bare_expr(argument) {
@@ -147,9 +156,13 @@ impl Translator {
                 }) if callee.starts_with("expect") || self.origin == Origin::Builtin => {
                     located(ExprKind::Text(text.value()), text.span())
                 }
-                _ => self.expr(argument).tree,
+                _ => {
+                    let argument = self.expecting(argument, expected);
+                    last = argument.known;
+                    argument.tree
+                }
             });
-        arguments.collect()
+        (arguments.collect(), last)
     }
 
     pub(super) fn method_call(&mut self, expr: &mut Expr) -> Translated {
@@ -164,17 +177,20 @@ impl Translator {
         }
         let receiver = self.expr(&mut call.receiver);
         let axis = ["x", "y", "z"].iter().position(|&axis| axis == name);
-        if let (Known::Id, Some(axis)) = (&receiver.known, axis) {
+        if let (Known::Id(_), Some(axis)) = (&receiver.known, axis) {
             return coordinate(receiver, axis);
         }
         let extents = Vec::from_iter(call.args.iter().map(extent));
-        let mut arguments = vec![receiver.tree];
-        arguments.extend(self.arguments(&name, &mut call.args));
-
-        let fact = self.link_method(expr, &receiver.known, receiver.start, &extents);
+        let expected = signature::argument(&receiver.known, &name);
+        let (mut arguments, last) = self.arguments(&name, &mut call.args, &expected);
+        arguments.insert(0, receiver.tree);
+        let fact = match receiver.known.primitive() {
+            Some(ty) if signature::of_number(ty, &name).is_some() => self.number_method(ty, &name),
+            _ => self.link_method(expr, &receiver.known, receiver.start, &extents),
+        };
         Translated {
             tree: located(ExprKind::MethodCall(fact, arguments), span),
-            known: receiver.known.after_method(&name),
+            known: signature::result(&receiver.known, &name, last),
             start: receiver.start,
         }
     }
@@ -202,5 +218,5 @@ fn coordinate(id: Translated, axis: usize) -> Translated {
         ExprKind::Index(coordinates, axis, Indexer::Primitive),
         id.start,
     )
-    .knowing(Known::Number)
+    .knowing(Known::USIZE)
 }

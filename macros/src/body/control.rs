@@ -36,8 +36,14 @@ impl Translator {
             }
             Expr::Match(choice) => {
                 let subject = self.expr(&mut choice.expr).tree;
-                let arms = choice.arms.iter_mut().map(|arm| self.arm(arm)).collect();
+                let mut known = Known::Nothing;
+                let arms = choice
+                    .arms
+                    .iter_mut()
+                    .map(|arm| self.arm(arm, &mut known))
+                    .collect();
                 Translated::new(ExprKind::Match(subject, arms), choice.match_token.span)
+                    .knowing(known)
             }
             Expr::Loop(repeat) => {
                 let label = self.enter_loop(repeat.label.as_ref(), &repeat.attrs);
@@ -132,8 +138,11 @@ impl Translator {
 
     fn let_statement(&mut self, local: &mut syn::Local) -> Stmt {
         let span = local.let_token.span;
-        let needs_type =
-            matches!(&local.pat, Pat::Type(it) if Known::of_type(&it.ty) != Known::Number);
+        let written = match &local.pat {
+            Pat::Type(typed) => Some(Known::of_type(&typed.ty)),
+            _ => None,
+        };
+        let needs_type = written.as_ref().is_some_and(|it| !it.is_number());
         let Some(init) = &mut local.init else {
             let mut bindings = Bindings::new(false);
             let pattern = self.pattern(&mut local.pat, Known::Nothing, &mut bindings);
@@ -151,7 +160,7 @@ impl Translator {
                 fact,
             );
         };
-        let mut value = self.expr(&mut init.expr);
+        let mut value = self.expecting(&mut init.expr, &written.unwrap_or(Known::Nothing));
         let otherwise = init.diverge.as_mut().map(|it| self.expr(&mut it.1).tree);
         let mut bindings = Bindings::new(otherwise.is_some());
         let pattern = self.pattern(&mut local.pat, value.known, &mut bindings);
@@ -172,19 +181,14 @@ impl Translator {
             self.block(&mut branch.then_branch),
         );
         self.scopes.close(mark);
-        let no = branch
-            .else_branch
-            .as_mut()
-            .map(|it| self.expr(&mut it.1).tree);
-        let known = if yes.known == Known::Number {
-            yes.known
-        } else {
-            Known::Nothing
-        };
+        let no = branch.else_branch.as_mut().map(|it| self.expr(&mut it.1));
+        let (no, other) = no.map(|it| (it.tree, it.known)).unzip();
+        let known = yes.known.or_number(other.unwrap_or(Known::Nothing));
         Translated::new(ExprKind::If(condition, yes.tree, no), branch.if_token.span).knowing(known)
     }
 
-    fn arm(&mut self, arm: &mut syn::Arm) -> Arm {
+    /// `result` gathers what the arms tell of their type.
+    fn arm(&mut self, arm: &mut syn::Arm, result: &mut Known) -> Arm {
         let (mark, mut bindings) = (self.scopes.mark(), Bindings::new(true));
         let pattern = self.pattern(&mut arm.pat, Known::Nothing, &mut bindings);
         let outermost = matches!(&pattern, tree::Pattern::Or(_, locals) if !locals.is_empty());
@@ -196,13 +200,14 @@ impl Translator {
             );
         }
         let guard = arm.guard.as_mut().map(|it| self.expr(&mut it.1).tree);
-        let body = self.expr(&mut arm.body).tree;
+        let body = self.expecting(&mut arm.body, result);
+        *result = body.known.or_number(result.clone());
         arm.comma.get_or_insert_default();
         self.scopes.close(mark);
         Arm {
             pattern,
             guard,
-            body,
+            body: body.tree,
         }
     }
 
@@ -247,18 +252,7 @@ impl Translator {
     }
 
     fn for_loop(&mut self, repeat: &mut syn::ExprForLoop) -> Translated {
-        let (iterable, item) = match &mut *repeat.expr {
-            Expr::Range(range) => {
-                let range = self.range_of(range);
-                let known = if range.known == Known::Number {
-                    Known::Number
-                } else {
-                    Known::Nothing
-                };
-                (range, known)
-            }
-            iterable => (self.expr(iterable), Known::Nothing),
-        };
+        let iterable = self.expr(&mut repeat.expr);
         let (span, mark) = (iterable.start, self.scopes.mark());
         let private = private(span);
         rewrite(
@@ -267,7 +261,7 @@ impl Translator {
             |it| quote_spanned!(span=> #private::iterable(#it)),
         );
         let label = self.enter_loop(repeat.label.as_ref(), &repeat.attrs);
-        let pattern = self.irrefutable(&mut repeat.pat, item);
+        let pattern = self.irrefutable(&mut repeat.pat, iterable.known.item());
         let body = self.block(&mut repeat.body).tree;
         self.scopes.leave_label();
         self.scopes.close(mark);
@@ -300,6 +294,7 @@ impl Translator {
     }
 
     pub(super) fn closure(&mut self, closure: &mut syn::ExprClosure) -> Translated {
+        let known = self.closure_parameter.take().unwrap_or(Known::Nothing);
         if let Some(token) = closure.asyncness {
             return self.refuse(
                 token,
@@ -312,13 +307,15 @@ impl Translator {
             closure.or1_token.span,
         );
         let parameters = closure.inputs.iter_mut().map(|input| tree::Parameter {
-            pattern: self.irrefutable(input, Known::Nothing),
+            pattern: self.irrefutable(input, known.clone()),
             ty: None,
             is_writable: false,
         });
         let parameters = parameters.collect();
         self.facts.open_closures += 1;
-        let expr = self.expr(&mut closure.body).tree;
+        let Translated {
+            tree: expr, known, ..
+        } = self.expr(&mut closure.body);
         let (mut result, mut tie) = (None, None);
         if let syn::ReturnType::Type(_, ty) = &closure.output {
             let ((fact, slot), private) = (self.type_slot(ty.span()), private(start));
@@ -338,6 +335,7 @@ impl Translator {
             label,
             expr,
         };
-        Translated::new(ExprKind::Closure(body, moved), start)
+        let known = Known::Closure(known.or_number(Known::Nothing).into());
+        Translated::new(ExprKind::Closure(body, moved), start).knowing(known)
     }
 }

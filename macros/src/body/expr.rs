@@ -8,12 +8,12 @@ use syn::{Expr, parse_quote_spanned};
 use typecl_codegen::tree::{self, Construct, ExprKind};
 
 use super::known::Known;
-use super::literal::as_literal;
+use super::literal::{as_literal, is_untyped};
 use super::witness::drop_hint;
 use super::{Translated, Translator, located};
 use crate::syntax::{
     MAX_NESTING, hidden, is_primitive_name, last_name, last_segment, private, scalar_named,
-    too_deep, type_name,
+    too_deep,
 };
 
 pub fn member_name(member: &syn::Member) -> String {
@@ -61,13 +61,15 @@ impl Translator {
             }
             Expr::Array(_) | Expr::Repeat(_) => self.array(expr),
             Expr::Struct(_) => self.struct_expr(expr),
-            Expr::Range(range) => self.range(range),
+            Expr::Range(range) => self.range(range, Known::Nothing),
             Expr::Field(field) => {
                 let base = self.place(&mut field.base, mutable);
-                Translated::new(
-                    ExprKind::Field(base.tree, member_name(&field.member)),
-                    base.start,
-                )
+                let known = match &field.member {
+                    syn::Member::Unnamed(index) => base.known.field(index.index as usize),
+                    syn::Member::Named(_) => Known::Nothing,
+                };
+                let kind = ExprKind::Field(base.tree, member_name(&field.member));
+                Translated::new(kind, base.start).knowing(known)
             }
             Expr::Reference(reference) => self.borrow(reference),
             Expr::Cast(_) => self.cast(expr),
@@ -140,7 +142,10 @@ impl Translator {
             let (first, last) = (path.segments[0].ident.to_string(), last_name(path));
             if path.segments.len() == 2 && is_primitive_name(&first) && last == last.to_uppercase()
             {
-                known = Known::Number;
+                known = match &*last {
+                    "MIN" | "MAX" | "EPSILON" | "INFINITY" | "NEG_INFINITY" => Known::named(&first),
+                    _ => Known::Number(None),
+                };
             }
             if self.scopes.is_unsafe && last == last.to_uppercase() {
                 self.preludes.push(parse_quote_spanned! {span=>
@@ -159,11 +164,7 @@ impl Translator {
                 repeat.bracket_token.span.join(),
             ),
             Expr::Array(array) if !array.elems.is_empty() => {
-                let elements = Vec::from_iter(array.elems.iter_mut().map(|it| self.expr(it)));
-                let known = elements[0].known.clone().sequence();
-                let elements = elements.into_iter().map(|it| it.tree).collect();
-                let start = array.bracket_token.span.join();
-                return Translated::new(ExprKind::Array(elements), start).knowing(known);
+                return self.list(array, Known::Nothing);
             }
             _ => (
                 Translated::new(ExprKind::Tuple(Vec::new()), expr.span()),
@@ -171,7 +172,23 @@ impl Translator {
             ),
         };
         let kind = ExprKind::Repeat(element.tree, self.witness_type(expr, start));
-        Translated::new(kind, start).knowing(element.known.sequence())
+        Translated::new(kind, start).knowing(Known::Array(element.known.into()))
+    }
+
+    /// `[a, b]`, whose elements `element` describes.
+    pub(super) fn list(&mut self, array: &mut syn::ExprArray, mut element: Known) -> Translated {
+        let mut elements = Vec::new();
+        for expr in &mut array.elems {
+            let next = self.expecting(expr, &element);
+            element = match (element, next.known) {
+                (Known::Nothing, first) if elements.is_empty() => first,
+                (element, next @ Known::Number(_)) => element.or_number(next),
+                (element, _) => element,
+            };
+            elements.push(next.tree);
+        }
+        Translated::new(ExprKind::Array(elements), array.bracket_token.span.join())
+            .knowing(Known::Array(element.into()))
     }
 
     fn struct_expr(&mut self, expr: &mut Expr) -> Translated {
@@ -203,24 +220,25 @@ impl Translator {
         Translated::new(ExprKind::Construct(construct), path.span())
     }
 
-    /// Its `known` is that of the bounds.
-    pub(super) fn range_of(&mut self, range: &mut syn::ExprRange) -> Translated {
-        let start = range.start.as_mut().map(|it| self.expr(it));
-        let end = self.optional(&mut range.end);
+    /// `bound` describes both ends.
+    pub(super) fn range(&mut self, range: &mut syn::ExprRange, mut bound: Known) -> Translated {
+        let span = range.limits.span();
+        let mut ends = [(0, &mut range.start), (1, &mut range.end)];
+        if ends[0].1.as_deref().is_some_and(is_untyped) {
+            ends.reverse();
+        }
+        let mut translated = [None, None];
+        for (index, end) in ends {
+            let Some(end) = end else { continue };
+            let end = self.expecting(end, &bound);
+            bound = end.known.clone().or_number(bound);
+            translated[index] = Some(end);
+        }
+        let span = translated[0].as_ref().map_or(span, |it| it.start);
+        let [start, end] = translated.map(|it| Some(it?.tree));
         let inclusive = matches!(range.limits, syn::RangeLimits::Closed(_));
-        let (known, span) = match &start {
-            Some(start) => (start.known.clone(), start.start),
-            None => (Known::Nothing, range.limits.span()),
-        };
-        Translated::new(
-            ExprKind::Range(start.map(|it| it.tree), end, inclusive),
-            span,
-        )
-        .knowing(known)
-    }
-
-    fn range(&mut self, range: &mut syn::ExprRange) -> Translated {
-        self.range_of(range).knowing(Known::Nothing)
+        Translated::new(ExprKind::Range(start, end, inclusive), span)
+            .knowing(Known::Iterator(bound.into()))
     }
 
     fn borrow(&mut self, reference: &mut syn::ExprReference) -> Translated {
@@ -239,8 +257,9 @@ impl Translator {
         let operand = self.expr(&mut cast.expr);
         self.is_cast = was_cast;
         let (known, span) = (Known::of_type(&cast.ty), cast.ty.span());
-        let kind = match type_name(&cast.ty).as_deref().and_then(scalar_named) {
-            Some(ty) => ExprKind::Cast(operand.tree, ty),
+        let kind = match known.primitive().map(|ty| (ty, scalar_named(ty))) {
+            Some((_, Some(ty))) => ExprKind::Cast(operand.tree, ty),
+            Some((ty, None)) => ExprKind::Convert(operand.tree, self.primitive_fact(ty)),
             None => {
                 let ((fact, slot), private) = (self.type_slot(span), private(span));
                 let cast = expr.to_token_stream();

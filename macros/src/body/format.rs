@@ -6,6 +6,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Lit, LitStr, parse_quote};
 use typecl_codegen::tree::{self, ExprKind, Report};
 
+use super::known::Known;
 use super::witness::peeled;
 use super::{Translated, Translator};
 use crate::syntax::{bare_expr, hidden, last_name, private};
@@ -142,7 +143,11 @@ impl Translator {
                 hidden(&format!("type{index}"), at),
                 hidden(&format!("value{index}"), at),
             );
-            let ty = peeled(quote_spanned!(at=> #private::of(&(#argument))), at);
+            let ty = peeled(
+                quote_spanned!(at=> #private::of(&(#argument))),
+                &Known::Nothing,
+                at,
+            );
             ties.push(quote!(let #slot = #ty;));
             takes.push(quote_spanned!(at=> let #value = #bits.take(#slot)?;));
             passed.push(quote_spanned!(at=> #name &*#value));

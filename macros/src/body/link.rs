@@ -8,8 +8,8 @@ use syn::{Expr, Token};
 use typecl_codegen::tree::FactId;
 
 use super::Translator;
-use super::known::Known;
-use super::witness::{peeled, rewrite, tie_coerced, tie_in_place};
+use super::known::{Known, Primitive};
+use super::witness::{peeled, primitive_slot, rewrite, tie_coerced, tie_in_place};
 use crate::syntax::{
     bare_expr, companion_name, hidden, is_capitalised, is_primitive_name, last_segment, private,
 };
@@ -177,7 +177,9 @@ impl Translator {
                 let ty = &qself.ty;
                 quote_spanned!(span=> #private::slot::<#ty>())
             }
-            (None, Some(first)) if is_std_trait && segment.ident != "from" => peeled(first, span),
+            (None, Some(first)) if is_std_trait && segment.ident != "from" => {
+                peeled(first, &Known::Nothing, span)
+            }
             (None, _) if is_std_trait => return quote_spanned!(span=> #private::conversion(#tuple)),
             (None, _) if !is_type => return free_companion(&path.path, function, tuple),
             _ => quote_spanned!(span=> #prefix::__slot()),
@@ -222,15 +224,20 @@ impl Translator {
                 .map_or(syn::PathArguments::None, syn::PathArguments::AngleBracketed),
         };
         let tuple = quote_spanned!(span=> (#private::any(), #(#private::at(#slots),)*));
-        let base = match known {
-            Known::Number => quote!(#this),
-            _ => peeled(&this, span),
-        };
-        let twin = self.probe(base, &method, &tuple);
+        let twin = self.probe(peeled(&this, known, span), &method, &tuple);
         let (fact, linked) = self.link(twin, span);
         let first = quote_spanned!(span=> let #this = #private::of(&(#receiver)););
         beside(expr, first, &slots, linked, span);
         fact
+    }
+
+    /// For a method that a number has itself, whose parameters follow from that number's type.
+    pub(super) fn number_method(&mut self, ty: Primitive, name: &str) -> FactId {
+        self.facts.shared(format!("{ty}::{name}"), || {
+            let (private, slot) = (private(Span::call_site()), primitive_slot(ty));
+            let name = companion_name(&Ident::new(name, Span::call_site()));
+            quote!(#private::method(|| { loop {} #slot.probe().#name(#private::any()) }))
+        })
     }
 
     /// A trait with a last resort for each method that is called, so that a missing companion gets

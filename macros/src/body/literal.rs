@@ -2,10 +2,9 @@
 
 use quote::quote_spanned;
 use syn::{Expr, Lit};
-use typecl_codegen::Scalar;
 use typecl_codegen::tree::{ExprKind, Literal, LiteralType};
 
-use super::known::Known;
+use super::known::{Known, Primitive};
 use super::witness::{rewrite, tie_by_label};
 use super::{Translated, Translator};
 use crate::syntax::{bare_expr, private, scalar_named};
@@ -30,6 +29,28 @@ pub fn is_untyped(expr: &Expr) -> bool {
 }
 
 impl Translator {
+    /// Translates an expression whose type `known` describes.
+    pub(super) fn expecting(&mut self, expr: &mut Expr, known: &Known) -> Translated {
+        match (known, bare_expr(expr)) {
+            (&Known::Number(Some(ty)), _) if is_untyped(expr) => {
+                let ty = self.literal_type(ty);
+                return self.literal(expr, Some(ty)).knowing(known.clone());
+            }
+            (Known::Closure(parameter), Expr::Closure(_)) => {
+                self.closure_parameter = Some((**parameter).clone());
+            }
+            _ => {}
+        }
+        self.expr(expr)
+    }
+
+    fn literal_type(&mut self, ty: Primitive) -> LiteralType {
+        scalar_named(ty).map_or_else(
+            || LiteralType::Fact(self.primitive_fact(ty)),
+            LiteralType::Known,
+        )
+    }
+
     /// Translates `expr`, which is a literal. Without a suffix it has the type `ty`, or else the
     /// one that rustc infers.
     pub(super) fn literal(&mut self, expr: &mut Expr, ty: Option<LiteralType>) -> Translated {
@@ -38,11 +59,11 @@ impl Translator {
             return self.expr(expr);
         };
         let (digits, own) = match literal {
-            Lit::Int(it) => (it.base10_digits().into(), scalar_named(it.suffix())),
-            Lit::Float(it) => (it.base10_digits().into(), scalar_named(it.suffix())),
-            Lit::Bool(it) => (u8::from(it.value).to_string(), Some(Scalar::Bool)),
-            Lit::Char(it) => (u32::from(it.value()).to_string(), Some(Scalar::U32)),
-            Lit::Byte(it) => (it.value().to_string(), Some(Scalar::U8)),
+            Lit::Int(it) => (it.base10_digits().into(), it.suffix()),
+            Lit::Float(it) => (it.base10_digits().into(), it.suffix()),
+            Lit::Bool(it) => (u8::from(it.value).to_string(), "bool"),
+            Lit::Char(it) => (u32::from(it.value()).to_string(), "char"),
+            Lit::Byte(it) => (it.value().to_string(), "u8"),
             Lit::ByteStr(_) => return self.constant(expr, start),
             _ => {
                 let message =
@@ -55,18 +76,22 @@ impl Translator {
             is_negative: is_negated != digits.starts_with('-'),
             digits: digits.trim_start_matches('-').into(),
         };
-        let ty = own.map(LiteralType::Known).or(ty).unwrap_or_else(|| {
-            let ((fact, slot), private) = (self.type_slot(start), private(start));
-            match self.is_cast {
-                true => tie_by_label(expr, &slot, start),
-                false => rewrite(
-                    expr,
-                    start,
-                    |it| quote_spanned!(start=> #private::same(#slot, #it)),
-                ),
-            }
-            LiteralType::Fact(fact)
-        });
-        Translated::new(ExprKind::Literal(literal, ty), start).knowing(Known::Number)
+        let own = Known::named(own).primitive();
+        let ty = own
+            .map(|it| self.literal_type(it))
+            .or(ty)
+            .unwrap_or_else(|| {
+                let ((fact, slot), private) = (self.type_slot(start), private(start));
+                match self.is_cast {
+                    true => tie_by_label(expr, &slot, start),
+                    false => rewrite(
+                        expr,
+                        start,
+                        |it| quote_spanned!(start=> #private::same(#slot, #it)),
+                    ),
+                }
+                LiteralType::Fact(fact)
+            });
+        Translated::new(ExprKind::Literal(literal, ty), start).knowing(Known::Number(own))
     }
 }

@@ -66,7 +66,7 @@ impl Translator {
         let panic = |default: &str, lead: &str| Message::new(arguments(call)?, default, lead, span);
         let (message, sample) = match name.as_str() {
             "cfg" | "line" | "column" => {
-                return Ok(self.constant(expr, span).knowing(Known::Number));
+                return Ok(self.constant(expr, span).knowing(Known::Number(None)));
             }
             "intrinsic" | "opencl" | "overloaded" if self.origin == Origin::Builtin => {
                 return self.intrinsic(expr, &name, call.parse_body()?);

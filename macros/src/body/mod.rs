@@ -17,6 +17,7 @@ mod operator;
 mod pattern;
 mod refusal;
 mod scope;
+mod signature;
 mod uniform;
 mod witness;
 
@@ -66,6 +67,8 @@ struct Translator {
     depth: usize,
     /// Whether the expression at hand is below an `as`, which gives literals a type.
     is_cast: bool,
+    /// The parameter of the closure that comes next.
+    closure_parameter: Option<Known>,
     /// Statements for the start of the innermost block of the shadow.
     preludes: Vec<syn::Stmt>,
     /// The companions that are called by method syntax, with the generic arguments of one call.
@@ -113,6 +116,7 @@ pub fn translate(source: Source, block: &syn::Block, errors: &mut Errors) -> Opt
         errors: refusal::check(source.signature, block),
         depth: 0,
         is_cast: false,
+        closure_parameter: None,
         preludes: Vec::new(),
         methods: BTreeMap::new(),
         macros: BTreeMap::new(),
@@ -145,9 +149,10 @@ impl Translator {
                     (parse_quote!(#mutability #name), &*receiver.ty)
                 }
             };
-            let known = match parameters.is_empty() && self.origin == Origin::Kernel {
-                true => Known::Id,
-                false => Known::of_type(ty),
+            let known = match self.origin {
+                Origin::Kernel if parameters.is_empty() => Known::Id(slot.clone()),
+                Origin::Kernel => Known::of_argument(ty, slot),
+                _ => Known::of_type(ty),
             };
             parameters.push(tree::Parameter {
                 pattern: self.irrefutable(&mut pattern, known),
@@ -159,7 +164,7 @@ impl Translator {
         let (output, mut result) = (&signature.output, None);
         if let ReturnType::Type(_, ty) = output
             && self.origin != Origin::Builtin
-            && Known::of_type(ty) != Known::Number
+            && !Known::of_type(ty).is_number()
         {
             let (fact, slot) = self.type_slot(syn::spanned::Spanned::span(ty));
             shadow.push(quote!(#private::tie(#slot, #private::slot::<#ty>());));
@@ -189,9 +194,9 @@ impl Translator {
         let (fallback, macros) = (self.fallback_methods(), self.macros.values());
         let (slots, facts) = self.facts.finish();
         quote! {
+            use #private::methods::*;
             #slots
             let _ = || #output {
-                use #private::methods::*;
                 #fallback
                 loop {}
                 { use #private::macros::*; #(#macros;)* }

@@ -1,12 +1,13 @@
 //! Operators, indexing and assignment. Unless their operands are numbers for certain, a fact says
 //! which implementation they run.
 
-use quote::quote_spanned;
+use proc_macro2::{Ident, Span};
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, UnOp};
 use typecl_codegen::Scalar;
 use typecl_codegen::tree::{
-    self, Binding, ExprKind, Indexer, LiteralType, Member, Operator, Pattern, Stmt,
+    self, Binding, ExprKind, FactId, Indexer, LiteralType, Member, Operator, Pattern, Stmt,
 };
 
 use super::expr::member_name;
@@ -36,6 +37,18 @@ fn operator(op: &BinOp) -> Option<(Operator, bool)> {
     )
 }
 
+/// Whether the syntax says which implementation an index runs.
+enum Settled {
+    No,
+    Primitive,
+    Fact(FactId),
+}
+
+/// An overloaded index panics at its bracket.
+fn at_bracket(index: tree::Expr, bracket: Span) -> tree::Expr {
+    located(ExprKind::Block(Vec::new(), Some(index)), bracket)
+}
+
 impl Translator {
     pub(super) fn unary(&mut self, expr: &mut Expr) -> Translated {
         let Expr::Unary(unary) = expr else {
@@ -45,10 +58,13 @@ impl Translator {
         let (name, kind): (_, fn(_, _) -> _) = match unary.op {
             UnOp::Neg(_) => ("Neg", ExprKind::Neg),
             UnOp::Not(_) => ("Not", ExprKind::Not),
-            _ => return Translated::new(ExprKind::Deref(operand.tree), start),
+            _ => {
+                return Translated::new(ExprKind::Deref(operand.tree), start)
+                    .knowing(operand.known.target());
+            }
         };
-        if operand.known == Known::Number {
-            return Translated::new(kind(operand.tree, None), start).knowing(Known::Number);
+        if let (number @ Known::Number(_), _) = operand.known.peeled() {
+            return Translated::new(kind(operand.tree, None), start).knowing(number.clone());
         }
         let ((fact, slot), private) = (self.operator_slot(name, start), private(start));
         rewrite(
@@ -73,10 +89,18 @@ impl Translator {
                 BinOp::And(_) => ExprKind::And(left.tree, right),
                 _ => ExprKind::Or(left.tree, right),
             };
-            return Translated::new(kind, left.start).knowing(Known::Number);
+            return Translated::new(kind, left.start).knowing(Known::BOOL);
         };
         let (left, right) = self.operands(binary, operator, assigns);
-        let is_primitive = left.known == Known::Number && right.known == Known::Number;
+        let (a, b) = (left.known.peeled().0, right.known.peeled().0);
+        // `+=` of a reference is a call, which evaluates its operands in the other order.
+        let is_primitive = a.is_number() && if assigns { &right.known } else { b }.is_number();
+        let known = match is_primitive {
+            _ if operator.is_comparison() => Known::BOOL,
+            true if operator.is_shift() => a.clone(),
+            true => a.clone().or_number(b.clone()),
+            false => Known::Nothing,
+        };
         let fact = (!is_primitive).then(|| {
             let (op, span) = (binary.op, binary.op.span());
             let name = format!("{operator:?}{}", if assigns { "Assign" } else { "" });
@@ -108,10 +132,6 @@ impl Translator {
                 left.start,
             );
         }
-        let known = match is_primitive || operator.is_comparison() {
-            true => Known::Number,
-            false => Known::Nothing,
-        };
         Translated::new(
             ExprKind::Binary(operator, left.tree, right.tree, fact),
             left.start,
@@ -126,7 +146,7 @@ impl Translator {
         operator: Operator,
         assigns: bool,
     ) -> (Translated, Translated) {
-        let beside = |other: &Translated, ty| (other.known == Known::Number).then_some(ty);
+        let beside = |other: &Translated, ty| other.known.peeled().0.is_number().then_some(ty);
         if is_untyped(&binary.left) && !operator.is_shift() {
             let right = self.expr(&mut binary.right);
             return (
@@ -155,14 +175,73 @@ impl Translator {
         };
         let span = indexing.bracket_token.span.join();
         let base = self.place(&mut indexing.expr, mutable);
-        let index = self.expr(&mut indexing.index);
-        if let (Known::Sequence(element), Known::Number) = (base.known, &index.known) {
-            let kind = ExprKind::Index(base.tree, index.tree, Indexer::Primitive);
-            return Translated::new(kind, base.start).knowing(*element);
-        }
         let (name, indexer): (_, fn(_) -> _) = match mutable {
             true => ("IndexMut", Indexer::Mutable),
             false => ("Index", Indexer::Shared),
+        };
+        let (index, known, settled) = self.index_of(&base.known, &mut indexing.index, (name, span));
+        let (indexer, tree) = match settled {
+            Settled::Primitive => (Indexer::Primitive, index.tree),
+            Settled::Fact(fact) => (indexer(fact), at_bracket(index.tree, span)),
+            Settled::No => {
+                let fact = self.witness_index(expr, [&base, &index], (name, span));
+                (indexer(fact), at_bracket(index.tree, span))
+            }
+        };
+        Translated::new(ExprKind::Index(base.tree, tree, indexer), base.start).knowing(known)
+    }
+
+    /// Translates an index into `base`, and says what it selects.
+    fn index_of(
+        &mut self,
+        base: &Known,
+        expr: &mut Expr,
+        (name, span): (&str, Span),
+    ) -> (Translated, Known, Settled) {
+        let private = private(span);
+        match (base.peeled().0, &mut *expr) {
+            (Known::Array(element) | Known::Slice(element), Expr::Range(range)) => (
+                self.range(range, Known::USIZE),
+                Known::Slice(element.clone()),
+                Settled::No,
+            ),
+            (Known::Array(_) | Known::Slice(_), _) => {
+                let index = self.expecting(expr, &Known::USIZE);
+                match index.known.is_number() {
+                    true => (index, base.element(), Settled::Primitive),
+                    false => (index, Known::Nothing, Settled::No),
+                }
+            }
+            (Known::Grid(element, grid), expr) => {
+                let (index, slot) = if let Expr::Array(array) = expr {
+                    let len = array.elems.len();
+                    let slot = quote!(#private::slot::<[::core::primitive::usize; #len]>());
+                    (self.list(array, Known::USIZE), slot)
+                } else {
+                    let index = self.expr(expr);
+                    let Known::Id(id) = index.known.clone() else {
+                        return (index, (**element).clone(), Settled::No);
+                    };
+                    (index, quote!(#id))
+                };
+                let fact = self.facts.shared(format!("{name} {grid} {slot}"), || {
+                    let name = Ident::new(name, span);
+                    quote_spanned!(span=> #private::settled(#grid.peel(), #private::op::#name, #slot))
+                });
+                (index, (**element).clone(), Settled::Fact(fact))
+            }
+            _ => (self.expr(expr), Known::Nothing, Settled::No),
+        }
+    }
+
+    fn witness_index(
+        &mut self,
+        expr: &mut Expr,
+        [base, index]: [&Translated; 2],
+        (name, span): (&str, Span),
+    ) -> FactId {
+        let Expr::Index(indexing) = expr else {
+            unreachable!()
         };
         let ((fact, slot), private) = (self.operator_slot(name, span), private(span));
         let (a, b, element) = (
@@ -173,7 +252,7 @@ impl Translator {
         tie_coerced(&mut indexing.index, &b, index.start);
         let (whole, target) = (
             std::mem::replace(&mut *indexing.expr, Expr::PLACEHOLDER),
-            peeled(&a, span),
+            peeled(&a, &base.known, span),
         );
         *indexing.expr = Expr::Verbatim(quote_spanned!(base.start=> (*#private::place(#a))));
         rewrite(expr, span, |it| {
@@ -184,18 +263,18 @@ impl Translator {
                 #element
             })
         });
-        // An overloaded index panics at its bracket.
-        let index = located(ExprKind::Block(Vec::new(), Some(index.tree)), span);
-        Translated::new(ExprKind::Index(base.tree, index, indexer(fact)), base.start)
+        fact
     }
 
     pub(super) fn assign(&mut self, assign: &mut syn::ExprAssign) -> Translated {
-        let (start, source) = (assign.left.span(), self.expr(&mut assign.right).tree);
-        let mut assignments = Vec::new();
+        let (start, mut assignments) = (assign.left.span(), Vec::new());
         let Some(pattern) = self.assignee(&mut assign.left, &mut assignments) else {
-            let target = self.place(&mut assign.left, true).tree;
-            return Translated::new(ExprKind::Assign(target, source), start);
+            let target = self.place(&mut assign.left, true);
+            let expected = Known::Number(target.known.primitive());
+            let source = self.expecting(&mut assign.right, &expected).tree;
+            return Translated::new(ExprKind::Assign(target.tree, source), start);
         };
+        let source = self.expr(&mut assign.right).tree;
         assignments.insert(0, Stmt::Let(pattern, source, None));
         Translated::new(ExprKind::Block(assignments, None), start)
     }

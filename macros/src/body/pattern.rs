@@ -85,9 +85,11 @@ impl Translator {
                     matches!(range.limits, syn::RangeLimits::Closed(_)),
                 )
             }
-            Pat::Reference(reference) => {
-                Pattern::Deref(Box::new(self.part(&mut reference.pat, all)))
-            }
+            Pat::Reference(reference) => Pattern::Deref(Box::new(self.pattern(
+                &mut reference.pat,
+                known.target(),
+                all,
+            ))),
             Pat::Or(or) => {
                 let first = all.met.len();
                 let cases = or.cases.iter_mut().map(|it| self.part(it, all)).collect();
@@ -97,16 +99,13 @@ impl Translator {
                 all.choices += usize::from(!locals.is_empty());
                 Pattern::Or(cases, locals)
             }
-            Pat::Tuple(tuple) => match known {
-                Known::Tuple(fields)
-                    if !tuple.elems.iter().any(is_rest) && fields.len() == tuple.elems.len() =>
-                {
-                    let parts = tuple.elems.iter_mut().zip(fields);
-                    let parts = parts.map(|(it, known)| Some(self.pattern(it, known, all)));
-                    Pattern::Fields(String::new(), positional(parts.collect()))
-                }
-                _ => self.tuple_pattern(String::new(), tuple.elems.iter_mut(), all),
-            },
+            Pat::Tuple(tuple) if !tuple.elems.iter().any(is_rest) => {
+                let parts = tuple.elems.iter_mut().enumerate();
+                let parts =
+                    parts.map(|(at, it)| Some(self.pattern(it, known.lend(known.field(at)), all)));
+                Pattern::Fields(String::new(), positional(parts.collect()))
+            }
+            Pat::Tuple(tuple) => self.tuple_pattern(String::new(), tuple.elems.iter_mut(), all),
             Pat::TupleStruct(it) => {
                 self.tuple_pattern(last_name(&it.path), it.elems.iter_mut(), all)
             }
@@ -123,8 +122,11 @@ impl Translator {
             }
             Pat::Slice(slice) => {
                 let rest = slice.elems.iter().position(is_rest);
-                let mut before =
-                    Vec::from_iter(slice.elems.iter_mut().map(|it| self.part(it, all)));
+                let parts = slice.elems.iter_mut().map(|it| match is_rest(it) {
+                    true => self.part(it, all),
+                    false => self.pattern(it, known.lend(known.element()), all),
+                });
+                let mut before = Vec::from_iter(parts);
                 let after = rest.map_or_else(Vec::new, |at| before.split_off(at + 1));
                 let rest = rest.and_then(|_| before.pop()).map(Box::new);
                 Pattern::Slice(before, rest, after)

@@ -1,11 +1,13 @@
 //! Slots, facts, and the ways in which the shadow ties a slot to an expression.
 
+use std::collections::HashMap;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 use typecl_codegen::tree::{ExprKind, FactId};
 
-use super::known::Known;
+use super::known::{Known, Primitive};
 use super::{Translated, Translator};
 use crate::syntax::{bare_expr, hidden, private};
 
@@ -26,6 +28,7 @@ pub struct Facts {
     lone: Vec<Ident>,
     grouped: Vec<(Ident, FactId)>,
     makers: Vec<TokenStream>,
+    shared: HashMap<String, FactId>,
 }
 
 fn group(index: usize) -> Ident {
@@ -37,6 +40,16 @@ impl Facts {
     pub fn add(&mut self, maker: TokenStream) -> FactId {
         self.makers.push(maker);
         self.makers.len() as FactId - 1
+    }
+
+    /// A fact that needs no slot, so that all uses with one `key` can share it.
+    pub fn shared(&mut self, key: String, maker: impl FnOnce() -> TokenStream) -> FactId {
+        if let Some(&fact) = self.shared.get(&key) {
+            return fact;
+        }
+        let fact = self.add(maker());
+        self.shared.insert(key, fact);
+        fact
     }
 
     /// A slot, and the fact that the runtime's `reader` makes of it. Errors point at `span`.
@@ -157,11 +170,31 @@ pub fn drop_hint(expr: &mut Expr, span: Span) {
 }
 
 /// The slot of what the type in `slot` points to, through as many references as code ever has.
-pub fn peeled(slot: impl ToTokens, span: Span) -> TokenStream {
-    quote_spanned!(span=> #slot.peel().peel().peel())
+pub fn peeled(slot: impl ToTokens, known: &Known, span: Span) -> TokenStream {
+    let depth = match known.peeled() {
+        (Known::Nothing, _) => 3,
+        (_, depth) => depth,
+    };
+    let peels = (0..depth).map(|_| quote_spanned!(span=> .peel()));
+    quote!(#slot #(#peels)*)
+}
+
+pub fn primitive_slot(ty: Primitive) -> Slot {
+    let (private, ty) = (
+        private(Span::call_site()),
+        Ident::new(ty, Span::call_site()),
+    );
+    quote!(#private::slot::<::core::primitive::#ty>())
 }
 
 impl Translator {
+    pub(super) fn primitive_fact(&mut self, ty: Primitive) -> FactId {
+        self.facts.shared(ty.into(), || {
+            let (private, slot) = (private(Span::call_site()), primitive_slot(ty));
+            quote!(#private::ty(#slot))
+        })
+    }
+
     pub(super) fn type_slot(&mut self, span: Span) -> (FactId, Slot) {
         self.facts.slot("ty", TokenStream::new(), span)
     }
@@ -186,7 +219,7 @@ impl Translator {
     /// Translates an expression that rustc may coerce to a type which the tree does not show.
     pub(super) fn coerced(&mut self, expr: &mut Expr) -> Translated {
         let inner = self.expr(expr);
-        if inner.known == Known::Number || self.origin == super::Origin::Builtin {
+        if inner.known.is_number() || self.origin == super::Origin::Builtin {
             return inner;
         }
         let fact = self.witness_type(expr, inner.start);

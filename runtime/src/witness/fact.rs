@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use typecl_codegen::lower::{self, Callee, Definition, Fact, Options};
 
-use super::{Slot, Twin, any};
+use super::{Slot, Twin, any, slot};
 use crate::DeviceType;
 use crate::device_type::derived::Bits;
 use crate::launch::KernelHandle;
@@ -45,6 +45,11 @@ pub fn format<F: Fn(&mut Bits) -> Option<String> + Copy>(_: Slot<F>) -> fn() -> 
 
 pub fn callee<D: Fn() -> Definition + Copy>(_: Slot<D>) -> fn() -> Fact {
     || Fact::Callee(Some(callee_of(conjure::<D>())))
+}
+
+/// The method whose companion the closure would call.
+pub fn method<R, D: Fn() -> Definition + Copy>(_: impl Fn() -> Twin<R, D>) -> fn() -> Fact {
+    callee(slot::<D>())
 }
 
 pub fn callee_of<D: Fn() -> Definition + Copy>(_: D) -> Callee {

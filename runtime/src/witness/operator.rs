@@ -48,6 +48,11 @@ pub fn operands<L: ?Sized, R: ?Sized>(_: Operands<L, R>, _: &L) -> (Slot<L>, Slo
     any()
 }
 
+/// [`operator`] for operands whose types are settled.
+pub fn settled<O, L: Operator<O, R> + ?Sized, R>(_: Slot<L>, _: O, _: Slot<R>) -> fn() -> Fact {
+    || Fact::Callee(L::callee())
+}
+
 /// Hides `T` for as long as `Self` may be either integer type, which is until inference is over.
 pub trait Gate<T: ?Sized> {
     type Open: ?Sized;

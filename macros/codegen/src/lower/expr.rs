@@ -230,6 +230,10 @@ impl Lowerer {
         let mut bound = |at: usize| bounds[at].as_ref().map(|it| self.expr(it)).transpose();
         let (start, end) = (bound(0)?, bound(1)?);
         let ty = |bound: &Option<Value>| bound.as_ref().map(|it| it.ty.clone());
+        if matches!((ty(&start), ty(&end)), (Some(Type::Scalar(a)), Some(Type::Scalar(b))) if a != b)
+        {
+            return Err(self.expected("bounds of one type"));
+        }
         let ty = Type::range(ty(&start), ty(&end), inclusive);
         let exhausted = (ty.kind() == Some(Kind::RangeInclusive)).then(|| self.bool_value(false));
         let leaves = Value::tuple([start, end, exhausted].into_iter().flatten()).leaves;
