@@ -1,7 +1,7 @@
 //! Calls of functions, methods, closures and constructors.
 
-use proc_macro2::Ident;
-use proc_macro2::Span;
+use proc_macro2::{Ident, Span};
+use quote::quote_spanned;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, parse_quote_spanned};
@@ -10,8 +10,9 @@ use typecl_codegen::tree::{self, ExprKind, Indexer, Literal, LiteralType};
 
 use super::known::Known;
 use super::link::{Arguments, temporaries};
+use super::witness::rewrite;
 use super::{Origin, Translated, Translator, located, signature};
-use crate::syntax::{bare_expr, is_capitalised, last_name, last_segment};
+use crate::syntax::{bare_expr, is_capitalised, last_name, last_segment, private};
 
 /// The methods that take a function as their last argument, by the number of its parameters.
 const HIGHER_ORDER: [&[&str]; 3] = [
@@ -184,12 +185,28 @@ impl Translator {
         let expected = signature::argument(&receiver.known, &name);
         let (mut arguments, last) = self.arguments(&name, &mut call.args, &expected);
         arguments.insert(0, receiver.tree);
-        let fact = match receiver.known.primitive() {
-            Some(ty) if signature::of_number(ty, &name).is_some() => self.number_method(ty, &name),
-            _ => self.link_method(expr, &receiver.known, receiver.start, &extents),
+        if signature::is_consumer(&receiver.known, &name) {
+            let (private, start) = (private(receiver.start), receiver.start);
+            rewrite(
+                &mut call.receiver,
+                start,
+                |it| quote_spanned!(start=> #private::items(#it)),
+            );
+        }
+        let kind = match receiver.known.primitive() {
+            Some(ty) if signature::of_number(ty, &name).is_some() => {
+                ExprKind::MethodCall(self.number_method(ty, &name), arguments)
+            }
+            _ if signature::is_intrinsic(&receiver.known, &name) => {
+                ExprKind::Intrinsic(name.clone(), arguments, None)
+            }
+            _ => ExprKind::MethodCall(
+                self.link_method(expr, &receiver.known, receiver.start, &extents),
+                arguments,
+            ),
         };
         Translated {
-            tree: located(ExprKind::MethodCall(fact, arguments), span),
+            tree: located(kind, span),
             known: signature::result(&receiver.known, &name, last),
             start: receiver.start,
         }

@@ -88,6 +88,8 @@ impl Translator {
             }
         }
         let (mut stmts, mut tail) = (Vec::new(), None);
+        let (mut marks, mut preludes) = (Vec::new(), Vec::new());
+        self.facts.enter_block();
         let last = block
             .stmts
             .iter()
@@ -100,6 +102,7 @@ impl Translator {
                     .or((Some(index) != last).then(Default::default));
                 *stmt = syn::Stmt::Expr(Expr::Macro(syn::ExprMacro { attrs, mac }), end);
             }
+            marks.push(self.facts.mark());
             match stmt {
                 syn::Stmt::Local(local) => stmts.push(self.let_statement(local)),
                 syn::Stmt::Expr(expr, None) if Some(index) == last => tail = Some(self.expr(expr)),
@@ -108,11 +111,15 @@ impl Translator {
                 syn::Stmt::Expr(expr, _) => stmts.push(Stmt::Expr(self.expr(expr).tree)),
                 syn::Stmt::Item(_) | syn::Stmt::Macro(_) => {}
             }
+            preludes.push(std::mem::take(&mut self.preludes));
         }
         self.scopes.close(mark);
-        block
-            .stmts
-            .splice(..0, std::mem::replace(&mut self.preludes, outer));
+        self.preludes = outer;
+        let added = self.facts.leave_block(&marks).into_iter().zip(preludes);
+        for (stmt, (groups, preludes)) in std::mem::take(&mut block.stmts).into_iter().zip(added) {
+            block.stmts.push(syn::Stmt::Item(Item::Verbatim(groups)));
+            block.stmts.extend(preludes.into_iter().chain([stmt]));
+        }
         let known = tail.as_ref().map_or(Known::Nothing, |it| it.known.clone());
         let kind = ExprKind::Block(stmts, tail.map(|it| it.tree));
         Translated::new(kind, block.brace_token.span.join()).knowing(known)
@@ -312,7 +319,6 @@ impl Translator {
             is_writable: false,
         });
         let parameters = parameters.collect();
-        self.facts.open_closures += 1;
         let Translated {
             tree: expr, known, ..
         } = self.expr(&mut closure.body);
@@ -322,7 +328,6 @@ impl Translator {
             tie = Some(quote_spanned!(start=> return #private::at(#slot);));
             result = Some(fact);
         }
-        self.facts.open_closures -= 1;
         // Unreachable code is not borrow-checked, and a closure is checked on its own.
         let body = &closure.body;
         *closure.body = Expr::Verbatim(quote_spanned!(start=> { loop {} #tie (#body) }));

@@ -103,7 +103,7 @@ impl Translator {
             paren.paren_token.span.join(),
         );
         let tree = match *inner.tree.kind {
-            ExprKind::MethodCall(..) | ExprKind::Block(..) => inner.tree,
+            ExprKind::MethodCall(..) | ExprKind::Intrinsic(..) | ExprKind::Block(..) => inner.tree,
             kind => located(kind, start),
         };
         Translated {
@@ -224,7 +224,8 @@ impl Translator {
     pub(super) fn range(&mut self, range: &mut syn::ExprRange, mut bound: Known) -> Translated {
         let span = range.limits.span();
         let mut ends = [(0, &mut range.start), (1, &mut range.end)];
-        if ends[0].1.as_deref().is_some_and(is_untyped) {
+        let starts_with_number = ends[0].1.as_deref().is_some_and(is_untyped);
+        if starts_with_number {
             ends.reverse();
         }
         let mut translated = [None, None];
@@ -237,8 +238,12 @@ impl Translator {
         let span = translated[0].as_ref().map_or(span, |it| it.start);
         let [start, end] = translated.map(|it| Some(it?.tree));
         let inclusive = matches!(range.limits, syn::RangeLimits::Closed(_));
-        Translated::new(ExprKind::Range(start, end, inclusive), span)
-            .knowing(Known::Iterator(bound.into()))
+        let is_numeric = starts_with_number || bound.primitive().is_some_and(|it| it != "char");
+        let known = match is_numeric && start.is_some() {
+            true => Known::Iterator(bound.into()),
+            false => Known::Range(bound.into()),
+        };
+        Translated::new(ExprKind::Range(start, end, inclusive), span).knowing(known)
     }
 
     fn borrow(&mut self, reference: &mut syn::ExprReference) -> Translated {

@@ -23,7 +23,9 @@ pub enum Known {
     Array(Box<Known>),
     Slice(Box<Known>),
     Tuple(Vec<Known>),
-    /// One of `std`'s, by its items.
+    /// A range that may be of `char`s, which kernels cannot iterate over.
+    Range(Box<Known>),
+    /// One that the compiler has built in, by its items.
     Iterator(Box<Known>),
     /// By its result.
     Closure(Box<Known>),
@@ -136,7 +138,7 @@ impl Known {
     /// What `for` gives.
     pub fn item(&self) -> Self {
         match self {
-            Self::Iterator(item) => (**item).clone(),
+            Self::Iterator(item) | Self::Range(item) => (**item).clone(),
             _ => self.lend(self.element()),
         }
     }

@@ -69,7 +69,7 @@ struct Translator {
     is_cast: bool,
     /// The parameter of the closure that comes next.
     closure_parameter: Option<Known>,
-    /// Statements for the start of the innermost block of the shadow.
+    /// Statements that go before the one at hand in the shadow.
     preludes: Vec<syn::Stmt>,
     /// The companions that are called by method syntax, with the generic arguments of one call.
     methods: BTreeMap<Ident, Option<syn::AngleBracketedGenericArguments>>,

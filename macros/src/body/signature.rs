@@ -77,6 +77,26 @@ pub fn argument(receiver: &Known, name: &str) -> Known {
     }
 }
 
+/// Whether the method is nothing but the compiler's intrinsic of the same name.
+pub fn is_intrinsic(receiver: &Known, name: &str) -> bool {
+    const ADAPTORS: &[&str] = &[
+        "copied",
+        "enumerate",
+        "filter",
+        "map",
+        "rev",
+        "skip",
+        "take",
+    ];
+    matches!(receiver, Known::Iterator(_)) && ADAPTORS.contains(&name)
+}
+
+/// Whether the method takes an iterator by value and depends on its items alone.
+pub fn is_consumer(receiver: &Known, name: &str) -> bool {
+    const CONSUMERS: &[&str] = &["count", "fold", "for_each", "product", "reduce", "sum"];
+    matches!(receiver, Known::Iterator(_)) && CONSUMERS.contains(&name)
+}
+
 /// `last` is the last argument.
 pub fn result(receiver: &Known, name: &str, last: Known) -> Known {
     let iterator = |item: Known| Known::Iterator(item.into());

@@ -12,7 +12,7 @@ use super::{Translated, Translator};
 use crate::syntax::{bare_expr, hidden, private};
 
 /// rustc revisits every unsolved slot at each step of inference, which takes quadratic time. So
-/// the slots after the first few come in groups, each of which is one slot until it is reached.
+/// the slots after the first few come in groups, each of which is one slot until a block opens it.
 const LONE_SLOTS: usize = 48;
 /// As in the runtime's `open`.
 const GROUP: usize = 16;
@@ -22,13 +22,28 @@ pub type Slot = TokenStream;
 
 #[derive(Default)]
 pub struct Facts {
-    /// How many closures are open. A closure captures its slots, so it would contain itself if it
-    /// captured a group with the slot of a call that takes it.
-    pub open_closures: usize,
     lone: Vec<Ident>,
-    grouped: Vec<(Ident, FactId)>,
+    groups: Vec<Group>,
+    /// How many blocks are open.
+    depth: usize,
     makers: Vec<TokenStream>,
     shared: HashMap<String, FactId>,
+}
+
+struct Group {
+    members: Vec<Ident>,
+    first: FactId,
+    /// That of the block which opens it, until that block ends.
+    depth: Option<usize>,
+}
+
+impl Group {
+    /// The statement that declares the members.
+    fn open(&self, index: usize) -> TokenStream {
+        let (private, members, group) = (private(Span::call_site()), &self.members, group(index));
+        let unused = (members.len()..GROUP).map(|_| quote!(#private::Slot::<()> { .. }));
+        quote!(let (#(#members,)* #(#unused,)*) = #private::open(#group);)
+    }
 }
 
 fn group(index: usize) -> Ident {
@@ -57,50 +72,64 @@ impl Facts {
         let name = hidden(&format!("slot{}", self.makers.len()), span);
         let (private, reader) = (private(span), Ident::new(reader, span));
         let fact = self.add(quote_spanned!(span=> #private::#reader(#name #extra)));
-        if self.lone.len() < LONE_SLOTS || self.open_closures > 0 {
-            self.lone.push(name.clone());
-            return (fact, quote!(#name));
+        let depth = Some(self.depth);
+        match self.groups.last_mut() {
+            Some(last) if last.depth.is_some() && last.members.len() < GROUP => {
+                last.members.push(name.clone());
+            }
+            _ if self.lone.len() < LONE_SLOTS || self.depth == 0 => self.lone.push(name.clone()),
+            _ => self.groups.push(Group {
+                members: vec![name.clone()],
+                first: fact,
+                depth,
+            }),
         }
-        let index = self.grouped.len();
-        let (group, member) = (group(index / GROUP), syn::Index::from(index % GROUP));
-        self.grouped.push((name, fact));
-        (fact, quote_spanned!(span=> #private::open(#group).#member))
+        (fact, quote!(#name))
+    }
+
+    pub fn enter_block(&mut self) {
+        self.depth += 1;
+    }
+
+    /// Marks the start of a statement, for [`Self::leave_block`].
+    pub fn mark(&self) -> usize {
+        self.groups.len()
+    }
+
+    /// Gives what must go before each of the block's statements, which started at `marks`.
+    pub fn leave_block(&mut self, marks: &[usize]) -> Vec<TokenStream> {
+        let (depth, end) = (Some(self.depth), self.mark());
+        self.depth -= 1;
+        let ends = marks.iter().skip(1).chain([&end]);
+        let statements = marks.iter().zip(ends).map(|(&start, &end)| {
+            let groups = (start..).zip(&mut self.groups[start..end]);
+            let own = groups
+                .filter(|it| it.1.depth == depth)
+                .map(|(index, group)| {
+                    group.depth = None;
+                    group.open(index)
+                });
+            own.collect()
+        });
+        statements.collect()
     }
 
     /// The statements that declare the slots, and the expression that lists the facts.
     pub fn finish(&self) -> (TokenStream, TokenStream) {
-        let (private, gate, facts) = (
-            private(Span::call_site()),
-            gate(),
-            hidden("facts", Span::call_site()),
-        );
-        let Self { lone, grouped, .. } = self;
-        let groups = Vec::from_iter((0..grouped.len().div_ceil(GROUP)).map(group));
-        let mut starts = grouped
-            .iter()
-            .step_by(GROUP)
-            .map(|it| it.1 as usize)
-            .chain([self.makers.len()]);
-        let mut start = starts.next().unwrap_or_default();
-        let first = &self.makers[..start];
+        let (private, gate) = (private(Span::call_site()), gate());
+        let (facts, lone) = (hidden("facts", Span::call_site()), &self.lone);
+        let starts = self.groups.iter().map(|it| it.first as usize);
+        let starts = Vec::from_iter(starts.chain([self.makers.len()]));
+        let first = &self.makers[..starts[0]];
         // A closure for each group, since borrow checking is quadratic too.
-        let others =
-            grouped
-                .chunks(GROUP)
-                .zip(&groups)
-                .zip(starts)
-                .map(|((members, group), end)| {
-                    let unused =
-                        (members.len()..GROUP).map(|_| quote!(#private::Slot::<()> { .. }));
-                    let (members, makers) = (
-                        members.iter().map(|it| &it.0),
-                        &self.makers[std::mem::replace(&mut start, end)..end],
-                    );
-                    quote!(#private::append(&mut #facts, || {
-                let (#(#members,)* #(#unused,)*) = #private::open(#group);
-                [#(#makers),*]
-            });)
-                });
+        let others = self.groups.iter().enumerate().map(|(index, group)| {
+            let (open, makers) = (
+                group.open(index),
+                &self.makers[starts[index]..starts[index + 1]],
+            );
+            quote!(#private::append(&mut #facts, || { #open [#(#makers),*] });)
+        });
+        let groups = (0..self.groups.len()).map(group);
         (
             quote!(let #gate = 0; #(let #lone = #private::slot();)* #(let #groups = #private::slot();)*),
             quote!({ let mut #facts = ::std::vec::Vec::from([#(#first),*]); #(#others)* #facts }),

@@ -81,6 +81,11 @@ pub fn iterable<I: Iterable>(iterable: I) -> I {
     iterable
 }
 
+/// Stands in for an iterator. rustc revisits each type that holds a closure until inference is over.
+pub fn items<I: Iterator>(_: I) -> std::array::IntoIter<I::Item, 0> {
+    any()
+}
+
 /// Shadows import these, which makes rustc refuse other macros of the same names.
 pub mod macros {
     pub use std::{
