@@ -178,7 +178,12 @@ fn desugar(call: &Macro, name: &str, span: Span) -> syn::Result<(Expr, TokenStre
             let [condition] = take(&mut arguments, span)?;
             if arguments.is_empty() {
                 arguments.push(parse_quote_spanned!(span=> "assertion failed: {}"));
-                arguments.push(parse_quote_spanned!(span=> ::core::stringify!(#condition)));
+                // Only the untouched tokens still know where the source has spaces.
+                let text = match call.parse_body::<Expr>() {
+                    Ok(_) => tokens.clone(),
+                    Err(_) => condition.to_token_stream(),
+                };
+                arguments.push(parse_quote_spanned!(span=> ::core::stringify!(#text)));
             }
             let condition = enclosed(&condition);
             let expr =

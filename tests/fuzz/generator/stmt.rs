@@ -77,7 +77,7 @@ impl Generator {
                 let ty = self.integer_type();
                 let checks = [
                     "assert!($a != 3, \"{} is {:?}\", $i, $n);",
-                    "debug_assert!($a < 100);",
+                    "debug_assert!($a < 100, \"too large\");",
                     "assert_ne!($a, $k);",
                     "assert_eq!($a & 8, 0, \"bit {}\", $C);",
                     "if $C { panic!(\"{:>5x}%\", $a); }",

@@ -94,3 +94,12 @@ fn operands_of_assertions_panic_at_their_own_place() {
         matches!(7 % (x - 1), 0)
     });
 }
+
+#[test]
+fn assertions_quote_their_conditions_as_they_are_written() {
+    same_as_host!([[1, 9], [9, 1]], |a: [i32; 2]| -> bool {
+        assert!(a[0].min(-a[1] + 20) < 5 && !(a[1] as u8 == 0));
+        debug_assert!(a[1] <= i32::from(a[0] > 0));
+        true
+    });
+}
