@@ -71,9 +71,9 @@ impl Bench<'_> {
     }
 }
 
-/// Both sides must have done the same work.
+/// Both sides must have done the same work. A blend may round either way.
 fn check(name: &str, ours: &[u8], theirs: &[u8]) -> Result {
-    match ours == theirs {
+    match ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, &b)| a.abs_diff(b) <= 1) {
         true => Ok(()),
         false => Err(format!("typecl's {name} differs from ocl's").into()),
     }

@@ -94,9 +94,11 @@ impl Lowerer {
             } else {
                 sampler.range()
             };
-            for (name, bound) in [("fmax", least), ("fmin", most)] {
+            // Selects, since `fmax` is a call on some drivers. A NaN fails the first test.
+            for (test, bound) in [(BinaryOp::Gt, least), (BinaryOp::Lt, most)] {
                 let bound = self.float(bound);
-                *coordinate = self.float_call(name, &[*coordinate, bound]);
+                let is_inside = self.binary(test, *coordinate, bound);
+                *coordinate = self.kernel.exprs.select(is_inside, *coordinate, bound);
             }
         }
         if image.ty.is_layered && sampler.is_normalized {
@@ -120,15 +122,15 @@ impl Lowerer {
         for axis in 0..at.len() - 1 {
             let folded = match sampler.address {
                 Address::Repeat => {
-                    let whole = self.float_call("floor", &[at[axis]]);
+                    let whole = self.float_call("floor", at[axis]);
                     self.binary(Sub, at[axis], whole)
                 }
                 Address::MirroredRepeat => {
                     let pairs = self.binary(Mul, half, at[axis]);
-                    let pairs = self.float_call("rint", &[pairs]);
+                    let pairs = self.float_call("rint", pairs);
                     let even = self.binary(Mul, two, pairs);
                     let rest = self.binary(Sub, at[axis], even);
-                    self.float_call("fabs", &[rest])
+                    self.float_call("fabs", rest)
                 }
                 _ => at[axis],
             };
@@ -167,8 +169,8 @@ impl Lowerer {
         self.load_texel(image, Some(sampler), &positions, texel)
     }
 
-    fn float_call(&mut self, name: &'static str, operands: &[ExprId]) -> ExprId {
-        (self.kernel.exprs).add(Expr::Call(name, operands.into()), Scalar::F32)
+    fn float_call(&mut self, name: &'static str, operand: ExprId) -> ExprId {
+        (self.kernel.exprs).add(Expr::Call(name, [operand].into()), Scalar::F32)
     }
 
     pub(super) fn write_image(
