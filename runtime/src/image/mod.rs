@@ -3,6 +3,26 @@
 //! A type names the pixel [`Format`], the number of coordinates and the [`Kind`]. A kernel reads
 //! and samples an `&`[`Image`] and writes an `&mut` [`OutputImage`]. A launch takes a
 //! [`DeviceImage`] for either.
+//!
+//! ```
+//! use typecl::image::*;
+//! use typecl::prelude::*;
+//!
+//! #[kernel]
+//! fn stretch(id: Id<2>, src: &Image<Rgba<Unorm8>, 2>, dst: &mut OutputImage<Rgba<Unorm8>, 2>) {
+//!     let at = (Vec2::from(id.coordinates()).cast::<f32>() + 0.5) / Vec2::from(dst.shape()).cast::<f32>();
+//!     dst.write(id, src.sample(Sampler(Linear, ClampToEdge, Normalized), at));
+//! }
+//!
+//! fn main() -> typecl::Result<()> {
+//!     let device = Device::best()?;
+//!     let src = DeviceImage::from_pixels(&device, [2, 1], &[[0, 0, 0, 255], [200, 100, 0, 255]])?;
+//!     let mut dst = DeviceImage::zeros(&device, [4, 1])?;
+//!     stretch::launch(&device, [4, 1], &src, &mut dst)?;
+//!     assert_eq!(dst.to_vec()?[1], [50, 25, 0, 255]);
+//!     Ok(())
+//! }
+//! ```
 
 mod description;
 pub(crate) mod device_code;

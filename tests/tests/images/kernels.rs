@@ -8,7 +8,7 @@ use typecl_tests::{HostPanic, device, host_panic};
 
 use crate::model::dims;
 use crate::panics::{assert_carries_panic, gathered};
-use crate::transfers::{each_format, pixel};
+use crate::transfers::{check_all, each_format, pixel};
 
 #[kernel]
 fn copy<F: Format, const N: usize, K: Kind<N>>(
@@ -45,7 +45,11 @@ fn through_a_kernel<F: Format, const N: usize, K: Kind<N>>(shape: Dims<N>) -> bo
     let src = DeviceImage::<F, N, K>::from_pixels(&device, shape, &pixels).unwrap();
     let mut dst = DeviceImage::<F, N, K>::zeros(&device, shape).unwrap();
     let mut texels = device.zeros(shape).unwrap();
-    copy::launch::<F, N, K>(&device, shape, &src, &mut texels, &mut dst).unwrap();
+    match copy::launch::<F, N, K>(&device, shape, &src, &mut texels, &mut dst) {
+        // Writing to a 3-D image is an extension.
+        Err(Error::Unsupported { .. }) if N == 3 && !K::IS_LAYERED => return false,
+        result => result.unwrap(),
+    }
     let expected = Vec::from_iter(pixels.iter().map(|&pixel| F::decode(pixel)));
     assert_texels_close::<F>(&texels.to_vec().unwrap(), &expected);
     assert_eq!(dst.to_vec().unwrap(), pixels, "{dst:?}");
@@ -65,10 +69,7 @@ fn each_kind<F: Format>() -> [bool; 6] {
 
 #[test]
 fn every_kind_and_format_passes_through_a_kernel() {
-    let done = each_format!(each_kind());
-    let count = done.as_flattened().iter().filter(|&&it| it).count();
-    println!("{count} of 288 kinds and formats passed through a kernel");
-    assert!(count >= 6 * 11, "{count}");
+    check_all("pass through a kernel", each_format!(each_kind));
 }
 
 #[kernel]

@@ -9,22 +9,37 @@ use typecl_tests::{device, seeded};
 
 use crate::model::{Model, Pitched, Step, assert_verdict, dims, indices};
 
-/// Calls `$function::<Format>($arguments)` for each of the 48 formats.
+/// `$function::<Format>` for each of the 48 formats.
 macro_rules! each_format {
-    ($function:ident $arguments:tt) => {
-        each_format!($function $arguments: Unorm8 Unorm16 Snorm8 Snorm16 u8 u16 u32 i8 i16 i32 f16 f32)
+    ($function:ident) => {
+        each_format!($function: Unorm8 Unorm16 Snorm8 Snorm16 u8 u16 u32 i8 i16 i32 f16 f32)
     };
-    ($function:ident $arguments:tt: $($channel:ident)*) => {
+    ($function:ident : $($channel:ident)*) => {
         [$(
-            $function::<R<$channel>> $arguments,
-            $function::<Rg<$channel>> $arguments,
-            $function::<Rgba<$channel>> $arguments,
-            $function::<Bgra<$channel>> $arguments,
+            $function::<R<$channel>> as fn() -> [bool; 6],
+            $function::<Rg<$channel>>,
+            $function::<Rgba<$channel>>,
+            $function::<Bgra<$channel>>,
         )*]
     };
 }
 
 pub(crate) use each_format;
+
+/// Runs every format's check, even after one fails. Each returns the kinds that the device has.
+pub fn check_all(what: &str, checks: [fn() -> [bool; 6]; 48]) {
+    let results = checks.map(std::panic::catch_unwind);
+    assert!(results.iter().all(Result::is_ok), "see the panics above");
+    let count = results
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|&it| it)
+        .count();
+    println!("{count} of 288 kinds and formats are supported, and {what}");
+    // OpenCL asks every device for these many.
+    assert!(count >= 6 * 11, "{count}");
+}
 
 /// A pixel with a different value in each channel, among them negative ones and the extremes.
 pub fn pixel<F: Format>(n: usize) -> F::Pixel {
@@ -78,11 +93,7 @@ fn round_trips<F: Format>() -> [bool; 6] {
 
 #[test]
 fn every_kind_and_format_round_trips() {
-    let done = each_format!(round_trips());
-    let count = done.as_flattened().iter().filter(|&&it| it).count();
-    println!("{count} of 288 kinds and formats are supported");
-    // OpenCL asks every device for these many.
-    assert!(count >= 6 * 11, "{count}");
+    check_all("round-trip", each_format!(round_trips));
 }
 
 fn regions<const N: usize, K: Kind<N>>(step: &Step)
