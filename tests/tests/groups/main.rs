@@ -1,6 +1,7 @@
 //! Work groups: local memory, barriers, collectives, atomics, and races.
 
 mod atomics;
+mod clearing;
 mod collectives;
 mod memory;
 mod panics;

@@ -8,8 +8,7 @@ use std::fmt;
 
 use super::Launch;
 use crate::ir::{
-    Expr, ExprId, Handle, Kernel, Label, Memory, Position, Space, Stmt, StmtKind, UnaryOp,
-    evaluate, walk,
+    Expr, ExprId, Handle, Kernel, Label, Memory, Position, Space, Stmt, StmtKind, UnaryOp, walk,
 };
 
 /// The trips of a loop that are followed.
@@ -250,41 +249,13 @@ impl<'a> Run<'a> {
     }
 
     fn number(&self, id: ExprId) -> Option<i128> {
-        self.evaluate(id, &mut { DEEPEST })
-    }
-
-    fn evaluate(&self, id: ExprId, budget: &mut usize) -> Option<i128> {
-        let exprs = &self.kernel.exprs;
-        let ty = Some(exprs.ty(id)).filter(|it| !it.is_float())?;
-        *budget = budget.checked_sub(1)?;
-        let exact = match exprs[id] {
-            Expr::Constant(bits) => ty.value(bits),
-            Expr::Input(input) => ty.value(self.launch.inputs[input.index()]),
-            Expr::Id(axis) => (self.launch.offset[axis] + self.item[axis]) as i128,
-            Expr::Value(value) => self.values[value.index()]?,
-            Expr::Unary(UnaryOp::LocalId(axis), size) => {
-                (self.item[axis as usize] as i128).checked_rem(self.evaluate(size, budget)?)?
-            }
-            Expr::Unary(UnaryOp::Cast, operand) => self.evaluate(operand, budget)?,
-            Expr::Unary(UnaryOp::Neg, operand) => -self.evaluate(operand, budget)?,
-            Expr::Unary(UnaryOp::Not, operand) => !self.evaluate(operand, budget)?,
-            Expr::Binary(op, a, b) => evaluate(
-                op,
-                self.evaluate(a, budget)?,
-                self.evaluate(b, budget)?,
-                exprs.ty(a),
-            )?,
-            Expr::Select(condition, yes, no) => {
-                let chosen = if self.evaluate(condition, budget)? != 0 {
-                    yes
-                } else {
-                    no
-                };
-                self.evaluate(chosen, budget)?
-            }
-            _ => return None,
-        };
-        Some(ty.value(ty.wrap(exact)))
+        self.kernel.exprs.number(id, &|leaf| match *leaf {
+            Expr::Input(input) => Some(self.launch.inputs[input.index()].into()),
+            Expr::Id(axis) => Some((self.launch.offset[axis] + self.item[axis]) as i128),
+            Expr::Value(value) => self.values[value.index()],
+            Expr::Unary(UnaryOp::LocalId(axis), _) => Some(self.item[usize::from(axis)] as i128),
+            _ => None,
+        })
     }
 
     fn block(&mut self, block: &[Stmt], depth: usize) -> Result<(), Stop> {

@@ -23,6 +23,7 @@ mod fold;
 mod fold_float;
 mod group;
 mod image;
+mod number;
 mod stmt;
 mod visit;
 

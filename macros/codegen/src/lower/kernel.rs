@@ -84,7 +84,7 @@ impl Lowerer {
                 _ => self.unflatten(ty, &mut |this, scalar| this.input(name, scalar).1)?,
             });
         }
-        self.clear_local_memory()?;
+        self.clear_local_memory();
         self.call(callee, arguments)
     }
 

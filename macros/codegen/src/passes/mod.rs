@@ -17,6 +17,7 @@ mod settle;
 mod sink;
 mod structure;
 mod thread;
+mod unchanging;
 
 pub use compact::compact;
 pub use dead::remove_dead_code;
@@ -63,6 +64,9 @@ pub fn tidy(kernel: &mut Kernel, selects: bool) {
     let mut size = usize::MAX;
     for _ in 0..ROUNDS {
         structure(kernel);
+        if kernel.grouping.synchronizes {
+            unchanging::restate_unchanging(kernel);
+        }
         forward(kernel, selects);
         remove_dead_code(kernel);
         let before = std::mem::take(&mut size);

@@ -65,8 +65,13 @@ impl Printer<'_> {
                         format!("__local {ty} *{name}"),
                     ));
                 } else {
-                    self.local_bytes = self.local_bytes.saturating_add(bytes);
-                    self.line(format_args!("__local {ty} {name}[{}];", len.max(1)));
+                    // The driver joins accesses to neighbours only where it knows their alignment.
+                    let padded = bytes.checked_next_multiple_of(16).unwrap_or(bytes);
+                    self.local_bytes = self.local_bytes.saturating_add(padded);
+                    self.line(format_args!(
+                        "__local {ty} {name}[{}] __attribute__((aligned(16)));",
+                        len.max(1)
+                    ));
                 }
                 "__local"
             }

@@ -1,5 +1,7 @@
 //! Work groups: their geometry, local memory, barriers, shuffles and atomics.
 
+mod clear;
+mod filled;
 mod reconverge;
 mod survive;
 mod uniform;
@@ -40,11 +42,13 @@ pub struct Groups {
     scratch_memories: HashSet<Handle<Memory>>,
     /// Where shuffles go through on devices without an instruction for them.
     lanes: Option<Handle<Memory>>,
+    clearings: Vec<clear::Clearing>,
 }
 
 /// Makes a lowered kernel's barriers safe, or refuses them.
 pub fn finish(kernel: &mut ir::Kernel, groups: &Groups) -> Result<(), Error> {
     if kernel.grouping.synchronizes {
+        clear::clear_first(kernel, &groups.clearings);
         for pass in [
             reconverge::meet_before_joins,
             survive::reach_barriers_after_panics,
@@ -222,51 +226,6 @@ impl Lowerer {
             _ => Ok(1),
         };
         self.local_place(name, target, len).0.reference()
-    }
-
-    /// The group zeroes its local memory, which may hold what another launch left there.
-    pub(super) fn clear_local_memory(&mut self) -> Flow<()> {
-        let memories =
-            self.kernel
-                .memories
-                .iter()
-                .filter_map(|(handle, memory)| match memory.space {
-                    Space::Local(size) => Some((handle, memory.ty, size)),
-                    _ => None,
-                });
-        let memories = Vec::from_iter(memories);
-        for &(memory, ty, size) in &memories {
-            let (len, items, own) = (
-                self.size_expr(size),
-                self.geometry(Geometry::Items),
-                self.local_index(),
-            );
-            let (exit, rounds) = (
-                self.exit("clear"),
-                (self.kernel.exprs.usize(0), self.divide_up(len, items)),
-            );
-            self.count_up(exit, rounds, |this, round| {
-                let start = this.binary(BinaryOp::Mul, round, items);
-                let (index, expr) = (
-                    this.binary(BinaryOp::Add, start, own),
-                    this.kernel.exprs.constant(ty, 0),
-                );
-                let clear = |this: &mut Self| {
-                    this.emit(StmtKind::Store {
-                        memory,
-                        index,
-                        expr,
-                    });
-                    Ok(Value::unit())
-                };
-                let is_inside = this.binary(BinaryOp::Lt, index, len);
-                this.choose_path(is_inside, clear, |_| Ok(Value::unit()))
-            })?;
-        }
-        if !memories.is_empty() {
-            self.barrier();
-        }
-        Ok(())
     }
 
     /// A `ty`, which is a `&mut [T]`, with an element for each work item or each sub-group.
