@@ -1,7 +1,9 @@
 //! Times typecl beside its peers. `docs/performance.md` gives the method.
 
+mod algorithms;
 mod images;
 mod measure;
+mod opencl;
 mod plain;
 mod report;
 mod runtime;
@@ -17,6 +19,7 @@ type Suite = fn(&Device, &mut Report) -> Result;
 const SUITES: &[(&str, Suite)] = &[
     ("plain", plain::run),
     ("images", images::run),
+    ("algorithms", algorithms::run),
     ("runtime", runtime::run),
 ];
 

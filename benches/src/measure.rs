@@ -40,3 +40,9 @@ fn batch(device: &Device, contender: &mut Contender<'_>, runs: u32) -> Result<Du
     device.finish()?;
     Ok(start.elapsed())
 }
+
+pub fn random_bytes(len: usize) -> Vec<u8> {
+    let mut bytes = vec![0; len];
+    fastrand::fill(&mut bytes);
+    bytes
+}

@@ -2,20 +2,12 @@
 
 use typecl::Device;
 use typecl::ocl::builders::KernelBuilder;
-use typecl::ocl::{self, OclPrm, SpatialDims};
+use typecl::ocl::{self, OclPrm};
 
 use crate::Result;
 use crate::measure::{Contender, race};
+use crate::opencl::{Floats, build, copy, launcher, product, upload};
 use crate::report::{Report, Row};
-
-/// The float rules of the C.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Floats {
-    /// Rust's.
-    Strict,
-    /// The driver's, which may contract and approximate.
-    Default,
-}
 
 /// One benchmark at one size.
 pub struct Comparison<'a, T: OclPrm> {
@@ -30,15 +22,6 @@ pub struct Comparison<'a, T: OclPrm> {
     /// The output before a run, and after it as plain Rust gives it.
     pub initial: &'a [T],
     pub expected: &'a [T],
-}
-
-fn upload<T: OclPrm>(device: &Device, data: &[T]) -> Result<ocl::Buffer<T>> {
-    let buffer = ocl::Buffer::builder()
-        .queue(device.ocl_queue()?.clone())
-        .len(data.len())
-        .build()?;
-    buffer.write(data).enq()?;
-    Ok(buffer)
 }
 
 impl<T: OclPrm + Into<f64>> Comparison<'_, T> {
@@ -72,7 +55,7 @@ impl<T: OclPrm + Into<f64>> Comparison<'_, T> {
         let mut actual = self.initial.to_vec();
         let mut contenders = vec![ours, copy(device, self.bytes)?];
         for &(floats, tolerance) in self.floats {
-            let program = self.build(device, floats)?;
+            let program = build(device, self.source, floats)?;
             let mut builder = ocl::Kernel::builder();
             builder
                 .program(&program)
@@ -107,10 +90,7 @@ impl<T: OclPrm + Into<f64>> Comparison<'_, T> {
             report.add(Row {
                 name: self.name,
                 size: &product(self.grid),
-                peer: match floats {
-                    Floats::Strict => "OpenCL C",
-                    Floats::Default => "OpenCL C, default floats",
-                },
+                peer: floats.peer(),
                 ours,
                 theirs,
                 note: format!("{speed:.0} GB/s, {share:.0}% of a copy; peer's group: {group}"),
@@ -127,21 +107,6 @@ impl<T: OclPrm + Into<f64>> Comparison<'_, T> {
         }
     }
 
-    fn build(&self, device: &Device, floats: Floats) -> Result<ocl::Program> {
-        let mut builder = ocl::Program::builder();
-        if floats == Floats::Strict {
-            builder
-                .src("#pragma OPENCL FP_CONTRACT OFF\n")
-                .cmplr_opt("-cl-fp32-correctly-rounded-divide-sqrt");
-        }
-        let context = device.ocl_queue()?.context();
-        Ok(builder
-            .src(self.source)
-            .devices(device.to_ocl())
-            .build(&context)?)
-    }
-
-    #[allow(unsafe_code)]
     fn launcher(&self, kernel: ocl::Kernel, group: Option<&[usize]>) -> Contender<'static> {
         // The driver can only choose well if the grid has small factors.
         let multiples = group.unwrap_or(if self.grid.len() == 1 {
@@ -154,42 +119,6 @@ impl<T: OclPrm + Into<f64>> Comparison<'_, T> {
             .iter()
             .zip(multiples)
             .map(|(extent, &it)| extent.next_multiple_of(it));
-        let global = dims(&padded.collect::<Vec<_>>());
-        let local = group.map_or(SpatialDims::Unspecified, dims);
-        Box::new(move || {
-            // SAFETY: each baseline guards its ids with the extents of its buffers.
-            Ok(unsafe {
-                kernel
-                    .cmd()
-                    .global_work_size(global)
-                    .local_work_size(local)
-                    .enq()
-            }?)
-        })
+        launcher(kernel, &padded.collect::<Vec<_>>(), group)
     }
-}
-
-/// The driver's own copy with as much traffic, which is the ceiling for a kernel bound by memory.
-fn copy(device: &Device, bytes: usize) -> Result<Contender<'static>> {
-    let len = (bytes / 2).next_multiple_of(4096);
-    let data = super::random_bytes(len);
-    let (from, to) = (upload(device, &data)?, upload(device, &data)?);
-    Ok(Box::new(move || {
-        Ok(from.copy(&to, None, Some(len)).enq()?)
-    }))
-}
-
-fn dims(extents: &[usize]) -> SpatialDims {
-    match *extents {
-        [x, y] => SpatialDims::Two(x, y),
-        _ => SpatialDims::One(extents[0]),
-    }
-}
-
-fn product(extents: &[usize]) -> String {
-    extents
-        .iter()
-        .map(usize::to_string)
-        .collect::<Vec<_>>()
-        .join("x")
 }

@@ -1,6 +1,7 @@
 use typecl::prelude::*;
 
-use super::baseline::{Comparison, Floats};
+use super::baseline::Comparison;
+use crate::opencl::Floats;
 use crate::report::Report;
 
 pub const NAME: &str = "grey";
@@ -22,7 +23,7 @@ __kernel void grey(__global const uchar *restrict rgb, __global uchar *restrict 
 
 pub fn run(device: &Device, report: &mut Report, [width, height]: [usize; 2]) -> crate::Result {
     let len = width * height;
-    let bytes = super::random_bytes(3 * len);
+    let bytes = crate::measure::random_bytes(3 * len);
     let (pixels, blank) = (bytes.as_chunks().0, vec![0; len]);
     let mut expected = blank.clone();
     grey::on_host(len, pixels, &mut expected);

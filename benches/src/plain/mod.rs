@@ -36,9 +36,3 @@ pub fn run(device: &Device, report: &mut Report) -> Result {
     }
     Ok(())
 }
-
-fn random_bytes(len: usize) -> Vec<u8> {
-    let mut bytes = vec![0; len];
-    fastrand::fill(&mut bytes);
-    bytes
-}

@@ -1,6 +1,7 @@
 use typecl::prelude::*;
 
-use super::baseline::{Comparison, Floats};
+use super::baseline::Comparison;
+use crate::opencl::Floats;
 use crate::report::Report;
 
 pub const NAME: &str = "saxpy";

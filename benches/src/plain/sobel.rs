@@ -1,6 +1,7 @@
 use typecl::prelude::*;
 
-use super::baseline::{Comparison, Floats};
+use super::baseline::Comparison;
+use crate::opencl::Floats;
 use crate::report::Report;
 
 pub const NAME: &str = "sobel";
@@ -37,7 +38,7 @@ __kernel void sobel(__global const uchar *restrict src, __global uchar *restrict
 pub fn run(device: &Device, report: &mut Report, shape: [usize; 2]) -> crate::Result {
     let [width, height] = shape;
     // Full contrast would saturate nearly every pixel, and so hide wrong ones.
-    let pixels: Vec<_> = super::random_bytes(width * height)
+    let pixels: Vec<_> = crate::measure::random_bytes(width * height)
         .iter()
         .map(|it| it / 2)
         .collect();

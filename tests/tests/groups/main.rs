@@ -3,6 +3,7 @@
 mod atomics;
 mod clearing;
 mod collectives;
+mod examples;
 mod memory;
 mod panics;
 mod paths;
