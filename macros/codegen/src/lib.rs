@@ -23,6 +23,8 @@ pub mod passes;
 #[cfg(feature = "compiler")]
 pub mod print;
 #[cfg(feature = "compiler")]
+pub mod sorted;
+#[cfg(feature = "compiler")]
 pub mod types;
 
 #[cfg(feature = "compiler")]

@@ -152,7 +152,11 @@ impl Type {
 
     /// A struct with the device's own layout.
     pub fn structure(kind: Kind, fields: impl IntoIterator<Item = (&'static str, Self)>) -> Self {
-        let fields = fields.into_iter().map(|(name, ty)| Field { name, ty });
+        Self::of_fields(kind, &mut fields.into_iter())
+    }
+
+    fn of_fields(kind: Kind, fields: &mut dyn Iterator<Item = (&'static str, Self)>) -> Self {
+        let fields = fields.map(|(name, ty)| Field { name, ty });
         Self::Struct(Arc::new(Struct {
             kind,
             fields: fields.collect(),

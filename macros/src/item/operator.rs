@@ -56,6 +56,7 @@ pub fn expand(item: &ItemImpl, origin: Origin, errors: &mut Errors) -> TokenStre
             #generated
             #[diagnostic::do_not_recommend]
             impl #generics #private::Operator<#private::op::#operator, #other> for #ty #clause {
+                #[inline]
                 fn callee() -> ::core::option::Option<#private::Callee> {
                     ::core::option::Option::Some(#callee)
                 }

@@ -355,13 +355,13 @@ pub trait Float: Number + Neg<Output = Self> + Operator<op::Neg, ()> {
     }
 
     #[doc(hidden)]
-    #[host(libm::erf(self as f64) as Self)]
+    #[host(crate::sys::erf(self as f64) as Self)]
     fn opencl_erf(self) -> Self {
         opencl!(erf(self))
     }
 
     #[doc(hidden)]
-    #[host(libm::erfc(self as f64) as Self)]
+    #[host(crate::sys::erfc(self as f64) as Self)]
     fn opencl_erfc(self) -> Self {
         opencl!(erfc(self))
     }

@@ -43,6 +43,7 @@ macro_rules! operators {
         impl<$($generics)*> $crate::witness::Operator<$op, $other> for $ty
         $(where $target: $crate::witness::Operator<$target_op, $target_other>)?
         {
+            #[inline]
             fn callee() -> Option<typecl_codegen::lower::Callee> {
                 #[allow(unused_imports)]
                 use $crate::witness::{Operator, any, callee_from};

@@ -28,6 +28,12 @@ use ocl::ffi::{CL_SUCCESS, cl_int};
 use crate::util::native_integer;
 use crate::{Error, Result};
 
+// SAFETY: these are the signatures in C99's maths library, which `std` links to. Both take any value.
+unsafe extern "C" {
+    pub safe fn erf(x: f64) -> f64;
+    pub safe fn erfc(x: f64) -> f64;
+}
+
 fn check(call: &'static str, code: cl_int) -> Result<()> {
     match code {
         CL_SUCCESS => Ok(()),

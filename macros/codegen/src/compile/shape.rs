@@ -76,7 +76,7 @@ fn lanes_of_widest_access(kernel: &Kernel) -> usize {
         if matches!(stmt.kind, StmtKind::Store { .. }) && !terms.keys().all(|&term| is_id(term)) {
             return 1;
         }
-        if let Some((_, &stride)) = terms.iter().find(|&(&term, _)| is_id(term))
+        if let Some(&(_, stride)) = terms.entries().iter().find(|&&(term, _)| is_id(term))
             && matches!(kernel.memories[memory].space, Space::Global { .. })
         {
             let alignment = stride.trailing_zeros() + ty.bytes().ilog2();

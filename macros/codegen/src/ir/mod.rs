@@ -27,7 +27,6 @@ mod number;
 mod stmt;
 mod visit;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -37,9 +36,10 @@ pub(crate) use fold::evaluate;
 pub use group::{AtomicOp, Geometry, Grouping, LocalSize, SUB_GROUP};
 pub use image::{Address, ImageType, Sampler};
 pub use stmt::{Block, Stmt, StmtKind};
-pub use visit::{walk, walk_mut};
+pub use visit::{Operands, walk, walk_mut};
 
 use crate::Scalar;
+use crate::sorted::SortedMap;
 
 /// One instantiation of a `#[kernel]` function.
 #[derive(Clone, Debug, Default)]
@@ -53,7 +53,7 @@ pub struct Kernel {
     /// What it needs of its work groups.
     pub grouping: Grouping,
     /// The loops that the user wants unrolled, and how many times, or 0 for wholly.
-    pub unrolled: BTreeMap<Handle<Label>, u32>,
+    pub unrolled: SortedMap<Handle<Label>, u32>,
     /// Whether each buffer comes with the byte at which its elements start.
     pub takes_starts: bool,
     /// The scalars that a launch supplies, in parameter order: the flattened scalars of a

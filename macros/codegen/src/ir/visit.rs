@@ -8,7 +8,7 @@ use super::{
 use crate::Scalar;
 
 /// Calls `visit` on each statement in `block`, ahead of the statements inside it.
-pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+pub fn walk<'a>(block: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
     for stmt in block {
         visit(stmt);
         stmt.kind.blocks().for_each(|inner| walk(inner, visit));
@@ -16,7 +16,7 @@ pub fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
 }
 
 /// Like [`walk`], for changing statements.
-pub fn walk_mut(block: &mut [Stmt], visit: &mut impl FnMut(&mut Stmt)) {
+pub fn walk_mut(block: &mut [Stmt], visit: &mut dyn FnMut(&mut Stmt)) {
     for stmt in block {
         visit(stmt);
         for inner in stmt.kind.blocks_mut() {
@@ -25,9 +25,25 @@ pub fn walk_mut(block: &mut [Stmt], visit: &mut impl FnMut(&mut Stmt)) {
     }
 }
 
+/// Some expressions. A chain of adaptors would be compiled anew for each of its many uses.
+#[derive(Default)]
+pub struct Operands<'a> {
+    fixed: [Option<ExprId>; 3],
+    listed: &'a [ExprId],
+}
+
+impl Iterator for Operands<'_> {
+    type Item = ExprId;
+
+    fn next(&mut self) -> Option<ExprId> {
+        let fixed = self.fixed.iter_mut().find_map(Option::take);
+        fixed.or_else(|| self.listed.split_off_first().copied())
+    }
+}
+
 impl Expr {
     /// Its operands, in order.
-    pub fn operands(&self) -> impl Iterator<Item = ExprId> {
+    pub fn operands(&self) -> Operands<'_> {
         let (fixed, listed): (_, &[ExprId]) = match *self {
             Self::Unary(_, a) => ([Some(a), None, None], &[]),
             Self::Binary(_, a, b) => ([Some(a), Some(b), None], &[]),
@@ -35,7 +51,7 @@ impl Expr {
             Self::Call(_, ref arguments) => ([None; 3], arguments),
             _ => ([None; 3], &[]),
         };
-        fixed.into_iter().flatten().chain(listed.iter().copied())
+        Operands { fixed, listed }
     }
 
     /// The same operation on other operands.
@@ -59,7 +75,7 @@ impl Expr {
 macro_rules! expressions {
     ($kind:expr) => {{
         use StmtKind::*;
-        let (first, second, listed) = match $kind {
+        match $kind {
             Name { expr, .. } | Assign { expr, .. } => (Some(expr), None, None),
             Load { index, .. } | LoadRun { index, .. } => (Some(index), None, None),
             Store { index, expr, .. } => (Some(index), Some(expr), None),
@@ -77,23 +93,27 @@ macro_rules! expressions {
             If { condition, .. } => (Some(condition), None, None),
             For { start, end, .. } => (Some(start), Some(end), None),
             Read { .. } | Scope { .. } | Loop { .. } | Break(_) | Continue(_) => (None, None, None),
-        };
-        let listed = listed.into_iter().flatten();
-        first.into_iter().chain(second).chain(listed)
+        }
     }};
 }
 
 impl StmtKind {
     /// The expressions that it uses itself, which leaves out the one in a `Name`.
-    pub fn uses(&self) -> impl Iterator<Item = ExprId> {
-        let is_use = !matches!(self, Self::Name { .. });
-        let all = expressions!(self);
-        all.copied().filter(move |_| is_use)
+    pub fn uses(&self) -> Operands<'_> {
+        match (self, expressions!(self)) {
+            (Self::Name { .. }, _) => Operands::default(),
+            (_, (first, second, listed)) => Operands {
+                fixed: [first.copied(), second.copied(), None],
+                listed: listed.map_or(&[], |it| &it[..]),
+            },
+        }
     }
 
     /// The expressions that it holds itself, the one in a `Name` too.
     pub fn exprs_mut(&mut self) -> impl Iterator<Item = &mut ExprId> {
-        expressions!(self)
+        let (first, second, listed) = expressions!(self);
+        let listed = listed.map_or(&mut [][..], |it| &mut it[..]);
+        first.into_iter().chain(second).chain(listed)
     }
 
     /// The values that it defines.

@@ -20,6 +20,10 @@ pub struct ExitId(usize);
 /// Lowered statements, and their value unless they diverge.
 pub type Path = (Block, Option<Value>);
 
+/// Boxed where a long function takes it, which is then compiled once and not for each caller.
+type Body<'a> = Box<dyn FnOnce(&mut Lowerer) -> Flow<Value> + 'a>;
+type Exiting<'a, T> = Box<dyn FnOnce(&mut Lowerer, ExitId) -> Flow<T> + 'a>;
+
 /// Tells divergence from errors.
 pub fn reached<T>(flow: Flow<T>) -> Flow<Option<T>> {
     match flow {
@@ -88,6 +92,10 @@ impl Lowerer {
     }
 
     pub(super) fn path(&mut self, body: impl FnOnce(&mut Self) -> Flow<Value>) -> Flow<Path> {
+        self.boxed_path(Box::new(body))
+    }
+
+    fn boxed_path(&mut self, body: Body) -> Flow<Path> {
         let (block, value) = self.nested(body);
         Ok((block, reached(value)?))
     }
@@ -155,6 +163,10 @@ impl Lowerer {
         name: &str,
         body: impl FnOnce(&mut Self, ExitId) -> Flow<Value>,
     ) -> Flow<Value> {
+        self.boxed_scope(name, Box::new(body))
+    }
+
+    fn boxed_scope(&mut self, name: &str, body: Exiting<Value>) -> Flow<Value> {
         // The statements go to the current block first, since most scopes are never left early.
         let (exit, first) = (self.exit(name), self.block.len());
         let value = body(self, exit);
@@ -228,6 +240,10 @@ impl Lowerer {
         yes: impl FnOnce(&mut Self) -> Flow<Value>,
         no: impl FnOnce(&mut Self) -> Flow<Value>,
     ) -> Flow<Value> {
+        self.boxed_branch(Box::new(test), Box::new(yes), Box::new(no))
+    }
+
+    fn boxed_branch(&mut self, test: Exiting<()>, yes: Body, no: Body) -> Flow<Value> {
         let (start, fail) = (self.mark(), self.exit("otherwise"));
         let (mut tests, passed) = self.nested(|this| test(this, fail));
         let passed = reached(passed)?.ok_or(Stop::Diverged);

@@ -1,7 +1,7 @@
 //! The variables and facts of the function that is being inlined.
 
 use std::cell::{LazyCell, RefCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::{Mutex, PoisonError};
 
@@ -46,13 +46,13 @@ pub struct Closure {
 
 /// The IR's paths and function names are static. A program has only so many of them.
 pub fn intern(text: &str) -> &'static str {
-    static TEXTS: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+    static TEXTS: Mutex<Vec<&'static str>> = Mutex::new(Vec::new());
     let mut texts = TEXTS.lock().unwrap_or_else(PoisonError::into_inner);
-    texts.get(text).copied().unwrap_or_else(|| {
-        let text = &*String::from(text).leak();
-        texts.insert(text);
-        text
-    })
+    let at = texts.binary_search(&text).unwrap_or_else(|at| {
+        texts.insert(at, String::from(text).leak());
+        at
+    });
+    texts[at]
 }
 
 impl Lowerer {

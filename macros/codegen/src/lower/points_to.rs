@@ -3,13 +3,14 @@
 //! Once the whole kernel is lowered, we find the cells that each reference can point to, without
 //! regard to control flow, and turn each access into a choice among them.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::Lowerer;
 use super::cell::Storage;
 use crate::ir::{
     AtomicOp, BinaryOp, Block, Expr, ExprId, Handle, Label, Position, StmtKind, Variable,
 };
+use crate::sorted::SortedSet;
 
 pub enum Access {
     Load(Handle<Variable>),
@@ -35,7 +36,7 @@ pub struct References {
     stores: Vec<(ExprId, ExprId)>,
     deferred: Vec<Deferred>,
     /// The numbers that each cell can hold.
-    contents: HashMap<usize, BTreeSet<usize>>,
+    contents: HashMap<usize, SortedSet<usize>>,
 }
 
 impl References {
@@ -68,9 +69,9 @@ impl Lowerer {
             let mut cells = self.targets(access.cell);
             if let Access::Store(_) = access.access {
                 // Only a shared reference, stored beside this one, can have brought such a cell in.
-                cells.retain(|&cell| !self.is_read_only(cell));
+                cells.retain(|&cell, ()| !self.is_read_only(cell));
             }
-            let choice = self.choose_cell(&access, &Vec::from_iter(cells));
+            let choice = self.choose_cell(&access, &Vec::from_iter(cells.keys().copied()));
             self.holes.insert(access.hole, choice);
         }
     }
@@ -81,40 +82,49 @@ impl Lowerer {
         for at in 0..self.cells.references.stores.len() {
             let (cell, stored) = self.cells.references.stores[at];
             let numbers = self.targets(stored);
-            for cell in self.targets(cell) {
+            for &cell in self.targets(cell).keys() {
                 let contents = self.cells.references.contents.entry(cell).or_default();
-                let known = contents.len();
-                contents.extend(&numbers);
-                changed |= contents.len() > known;
+                changed |= contents.add_all(&numbers);
             }
         }
         changed
     }
 
     /// The cells that `number` can name.
-    fn targets(&self, number: ExprId) -> BTreeSet<usize> {
+    fn targets(&self, number: ExprId) -> SortedSet<usize> {
         let exprs = &self.kernel.exprs;
-        let mut cells: BTreeSet<_> = match exprs[number] {
-            Expr::Constant(cell) => [cell as usize].into(),
-            Expr::Select(_, yes, no) => &self.targets(yes) | &self.targets(no),
+        let mut cells = SortedSet::default();
+        match exprs[number] {
+            Expr::Constant(cell) => _ = cells.add(cell as usize),
+            Expr::Select(_, yes, no) => {
+                cells = self.targets(yes);
+                cells.add_all(&self.targets(no));
+            }
             Expr::Binary(BinaryOp::Add, first, offset) => {
                 let offset = exprs.bits(offset).unwrap_or(0) as usize;
-                self.targets(first).iter().map(|it| it + offset).collect()
+                for cell in self.targets(first).keys() {
+                    cells.add(cell + offset);
+                }
             }
             _ => {
-                let source = self.cells.references.loads.get(&number);
-                let sources = source.into_iter().flat_map(|&cell| self.targets(cell));
-                sources.flat_map(|cell| self.contents(cell)).collect()
+                if let Some(&source) = self.cells.references.loads.get(&number) {
+                    for &cell in self.targets(source).keys() {
+                        self.add_contents(cell, &mut cells);
+                    }
+                }
             }
-        };
-        cells.retain(|&cell| cell < self.cells.list.len());
+        }
+        cells.retain(|&cell, ()| cell < self.cells.list.len());
         cells
     }
 
-    fn contents(&self, cell: usize) -> BTreeSet<usize> {
-        match &self.cells.list[cell].storage {
-            Storage::Table(items) => items.iter().flat_map(|&it| self.targets(it)).collect(),
-            _ => (self.cells.references.contents.get(&cell).cloned()).unwrap_or_default(),
+    fn add_contents(&self, cell: usize, cells: &mut SortedSet<usize>) {
+        if let Storage::Table(items) = &self.cells.list[cell].storage {
+            for &item in items.iter() {
+                cells.add_all(&self.targets(item));
+            }
+        } else if let Some(contents) = self.cells.references.contents.get(&cell) {
+            cells.add_all(contents);
         }
     }
 

@@ -100,8 +100,12 @@ impl Value {
 
     /// A struct with unnamed fields.
     pub fn structure(kind: Kind, fields: impl IntoIterator<Item = Self>) -> Self {
+        Self::of_fields(kind, &mut fields.into_iter())
+    }
+
+    fn of_fields(kind: Kind, fields: &mut dyn Iterator<Item = Self>) -> Self {
         let mut leaves = Vec::new();
-        let types = fields.into_iter().map(|field| {
+        let types = fields.map(|field| {
             leaves.extend(field.leaves);
             ("", field.ty)
         });

@@ -1,22 +1,21 @@
 //! Indices as sums of multiples of other expressions.
 
-use std::collections::BTreeMap;
-
 use crate::Scalar;
 use crate::ir::{BinaryOp, Expr, ExprId, Exprs};
+use crate::sorted::SortedMap;
 
 /// The most operations that are taken apart in one index.
 const MOST_STEPS: usize = 64;
 
 /// `offset + sum(factor * term)`, wrapping as the index's type does.
 pub struct Affine {
-    pub terms: BTreeMap<ExprId, i64>,
+    pub terms: SortedMap<ExprId, i64>,
     pub offset: i64,
 }
 
 impl Affine {
     pub fn of(exprs: &Exprs, index: ExprId) -> Self {
-        let (mut terms, mut offset) = (BTreeMap::new(), 0i64);
+        let (mut terms, mut offset) = (SortedMap::default(), 0i64);
         let (mut pending, mut steps) = (vec![(index, 1i64)], 0);
         while let Some((expr, factor)) = pending.pop() {
             steps += 1;
@@ -34,17 +33,17 @@ impl Affine {
                     }
                 }
                 _ => {
-                    let sum: &mut i64 = terms.entry(expr).or_default();
+                    let sum: &mut i64 = terms.get_or_insert_with(expr, || 0);
                     *sum = sum.wrapping_add(factor);
                 }
             }
         }
         let signed = Scalar::integer(exprs.ty(index).bits(), true);
         let wrap = |number: i64| signed.value(signed.wrap(number.into())) as i64;
-        terms
-            .values_mut()
-            .for_each(|factor| *factor = wrap(*factor));
-        terms.retain(|_, factor| *factor != 0);
+        terms.retain(|_, factor| {
+            *factor = wrap(*factor);
+            *factor != 0
+        });
         Self {
             terms,
             offset: wrap(offset),

@@ -6,13 +6,12 @@
 //! index are multiples of its length. A run that is stored has no gaps. One that is loaded has
 //! none at its ends, except within an element that is accessed.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::affine::Affine;
 use crate::Scalar;
 use crate::ir::{
     BinaryOp, Block, ExprId, Handle, Kernel, Memory, Position, Space, Stmt, StmtKind, Value,
 };
+use crate::sorted::{SortedMap, SortedSet};
 
 /// The bytes in the widest access.
 pub const WIDEST: usize = 16;
@@ -58,7 +57,7 @@ struct Family {
 }
 
 fn families(kernel: &mut Kernel, block: &[Stmt], packs_words: bool) -> Vec<Family> {
-    let mut families = BTreeMap::new();
+    let mut families = SortedMap::default();
     for (place, stmt) in block.iter().enumerate() {
         let Some(((memory, index), ty)) = stmt.kind.access().zip(accessed_type(kernel, &stmt.kind))
         else {
@@ -70,29 +69,31 @@ fn families(kernel: &mut Kernel, block: &[Stmt], packs_words: bool) -> Vec<Famil
         let (Affine { terms, offset }, index_ty) =
             (Affine::of(&kernel.exprs, index), kernel.exprs.ty(index));
         let factors = terms
-            .values()
-            .fold((WIDEST / ty.bytes()) as i64, |all, factor| all | factor);
-        let family = families
-            .entry((memory, ty, index_ty, terms))
-            .or_insert_with(|| {
-                let offset = kernel.exprs.integer(index_ty, offset.into());
-                Family {
-                    memory,
-                    ty,
-                    longest: 1 << factors.trailing_zeros(),
-                    element_bytes,
-                    packs_words,
-                    base: kernel.exprs.binary(BinaryOp::Sub, index, offset),
-                    accesses: Vec::new(),
-                    position: stmt.position,
-                }
+            .entries()
+            .iter()
+            .fold((WIDEST / ty.bytes()) as i64, |all, (_, factor)| {
+                all | factor
             });
+        let family = families.get_or_insert_with((memory, ty, index_ty, terms), || {
+            let offset = kernel.exprs.integer(index_ty, offset.into());
+            Family {
+                memory,
+                ty,
+                longest: 1 << factors.trailing_zeros(),
+                element_bytes,
+                packs_words,
+                base: kernel.exprs.binary(BinaryOp::Sub, index, offset),
+                accesses: Vec::new(),
+                position: stmt.position,
+            }
+        });
         family.accesses.push((place, offset));
     }
     let mut counts = vec![0; kernel.memories.len()];
     families
-        .values()
-        .for_each(|family| counts[family.memory.index()] += 1);
+        .entries()
+        .iter()
+        .for_each(|(_, family)| counts[family.memory.index()] += 1);
     let is_safe = |family: &Family| {
         let is_written = matches!(
             kernel.memories[family.memory].space,
@@ -106,20 +107,26 @@ fn families(kernel: &mut Kernel, block: &[Stmt], packs_words: bool) -> Vec<Famil
 
 impl Family {
     fn rewrite(&self, kernel: &mut Kernel, block: &[Stmt], stmts: &mut [Block]) {
-        let (mut loaded, mut stored) = (BTreeSet::new(), BTreeMap::new());
+        let (mut loaded, mut stored) = (SortedSet::default(), SortedMap::default());
         for &(place, offset) in &self.accesses {
             match block[place].kind {
-                StmtKind::Store { expr, .. } => drop(stored.insert(offset, expr)),
-                _ => loaded.extend((!stored.contains_key(&offset)).then_some(offset)),
+                StmtKind::Store { expr, .. } => stored.insert(offset, expr),
+                _ if stored.get(&offset).is_none() => _ = loaded.add(offset),
+                _ => {}
             }
         }
-        let (mut first, mut contents) = (Block::new(), BTreeMap::new());
+        let (mut first, mut contents) = (Block::new(), SortedMap::default());
         for (start, len) in self.runs(&loaded, |start, len| self.may_load(&loaded, start, len)) {
-            contents.extend((start..).zip(self.load(kernel, start, len, &mut first)));
+            for (offset, expr) in (start..).zip(self.load(kernel, start, len, &mut first)) {
+                contents.insert(offset, expr);
+            }
         }
         for &(place, offset) in &self.accesses {
             stmts[place] = match block[place].kind {
-                StmtKind::Load { value, .. } => self.define(kernel, value, contents[&offset]),
+                StmtKind::Load { value, .. } => {
+                    let content = contents.get(&offset).expect("runs cover what is loaded");
+                    self.define(kernel, value, *content)
+                }
                 StmtKind::Store { expr, .. } => {
                     contents.insert(offset, expr);
                     Block::new()
@@ -129,11 +136,12 @@ impl Family {
         }
         stmts[self.accesses[0].0].splice(..0, first);
         let last = &mut stmts[self.accesses[self.accesses.len() - 1].0];
-        let is_full = |start, len| stored.range(start..start + len).count() as i64 == len;
-        for (start, len) in self.runs(&stored.keys().copied().collect(), is_full) {
+        let is_full = |start, len| stored.range(start..start + len).len() as i64 == len;
+        for (start, len) in self.runs(&stored, is_full) {
             let scalars = stored
                 .range(start..start + len)
-                .map(|(_, &expr)| expr)
+                .iter()
+                .map(|&(_, expr)| expr)
                 .collect();
             last.push(self.store(kernel, start, scalars).at(self.position));
         }
@@ -149,9 +157,13 @@ impl Family {
     }
 
     /// The start and length of the longest aligned runs that `allows` and that cover `offsets`.
-    fn runs(&self, offsets: &BTreeSet<i64>, allows: impl Fn(i64, i64) -> bool) -> Vec<(i64, i64)> {
+    fn runs<V>(
+        &self,
+        offsets: &SortedMap<i64, V>,
+        allows: impl Fn(i64, i64) -> bool,
+    ) -> Vec<(i64, i64)> {
         let mut runs: Vec<(i64, i64)> = Vec::new();
-        for &offset in offsets {
+        for &offset in offsets.keys() {
             if runs.last().is_none_or(|(start, len)| offset >= start + len) {
                 let lens = (0..=self.longest.ilog2()).rev().map(|power| 1 << power);
                 let mut candidates = lens.map(|len: i64| (offset & -len, len));
@@ -161,7 +173,7 @@ impl Family {
         runs
     }
 
-    fn may_load(&self, loaded: &BTreeSet<i64>, start: i64, len: i64) -> bool {
+    fn may_load(&self, loaded: &SortedSet<i64>, start: i64, len: i64) -> bool {
         let run_bytes = len as usize * self.ty.bytes();
         let holds_elements = run_bytes.is_multiple_of(self.element_bytes);
         let edge = if holds_elements {
@@ -169,10 +181,8 @@ impl Family {
         } else {
             1
         };
-        let touches = |from| loaded.range(from..from + edge).next().is_some();
-        loaded.range(start..start + len).count() > 1
-            && touches(start)
-            && touches(start + len - edge)
+        let touches = |from| !loaded.range(from..from + edge).is_empty();
+        loaded.range(start..start + len).len() > 1 && touches(start) && touches(start + len - edge)
     }
 
     /// The type in which a run travels.

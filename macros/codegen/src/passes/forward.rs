@@ -15,6 +15,7 @@ use crate::ir::{
     BinaryOp, Block, Expr, ExprId, Handle, Kernel, Label, Memory, Position, Space, Stmt, StmtKind,
     Value, Variable, walk,
 };
+use crate::sorted::SortedMap;
 
 /// The most work in the arms of an `if` that becomes selects, in simple operations.
 const SELECT_COST: usize = 12;
@@ -361,7 +362,7 @@ impl Forward<'_> {
         // An arm only reads what it has not yet assigned, so its reads can go first.
         let stmts = yes.block.into_iter().chain(no.block);
         out.extend(stmts.filter(|stmt| matches!(stmt.kind, StmtKind::Read { .. })));
-        let mut results = BTreeMap::new();
+        let mut results = SortedMap::default();
         for &variable in yes.assigned.keys().chain(no.assigned.keys()) {
             let [yes, no] = [&yes.assigned, &no.assigned].map(|assigned| {
                 match *assigned
@@ -377,9 +378,11 @@ impl Forward<'_> {
                 (Some(yes), Some(no)) => Some(self.kernel.exprs.select(condition, yes, no)),
                 _ => yes.or(no),
             };
-            results.extend(result.map(|result| (variable, result)));
+            if let Some(result) = result {
+                results.insert(variable, result);
+            }
         }
-        for (variable, result) in results {
+        for &(variable, result) in results.entries() {
             self.count_cost(result);
             self.assign(variable, result, position, out);
         }

@@ -141,7 +141,7 @@ impl Printer<'_> {
     }
 
     fn helper<const N: usize>(&mut self, helper: Helper, operands: [ExprId; N]) -> Text {
-        self.helpers.insert(helper);
+        self.helpers.add(helper);
         Text::call(&helper.name(), operands.map(|operand| self.expr(operand)))
     }
 

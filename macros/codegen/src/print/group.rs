@@ -142,10 +142,10 @@ impl Printer<'_> {
         let mut arguments = self.arguments(operands);
         if self.options.sharing.shuffles_through_memory() {
             self.functions
-                .insert(shuffle_function(self.options.sharing.shuffle));
+                .add(shuffle_function(self.options.sharing.shuffle));
             arguments += &format!(", {}", self.memory_name(memory));
         } else {
-            self.functions.insert(PTX_SHUFFLE.into());
+            self.functions.add(PTX_SHUFFLE.into());
         }
         let declaration = self.declare(value, "shuffled");
         self.line(format_args!(
@@ -175,7 +175,7 @@ impl Printer<'_> {
         };
         let function = if ty.is_float() {
             self.functions
-                .insert(float_add(ty, space, self.options.sharing.vendor));
+                .add(float_add(ty, space, self.options.sharing.vendor));
             format!("typecl_add_{space}_{}", type_name(ty))
         } else {
             integer_atomic(op, ty)

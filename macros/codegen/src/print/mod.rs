@@ -14,8 +14,6 @@ mod report;
 mod schedule;
 mod stmt;
 
-use std::collections::BTreeSet;
-
 use group::Sharing;
 use helper::Helper;
 use literal::{constant, stored, type_name};
@@ -26,6 +24,7 @@ use crate::Scalar;
 use crate::compile::{Parameter, ScalarParameter, Target, Unsupported, Variant};
 use crate::ir::{BinaryOp, Expr, Kernel, Position, StmtKind, UnaryOp, walk};
 use crate::passes::hazards;
+use crate::sorted::SortedSet;
 
 /// Fast math must not assume finite numbers: a check on an index made of a NaN could vanish.
 const FAST_MATH: &str = "-cl-unsafe-math-optimizations -cl-denorms-are-zero";
@@ -141,11 +140,11 @@ struct Printer<'a> {
 
     // What the body needs around it.
     parameters: Vec<(Parameter, String)>,
-    helpers: BTreeSet<Helper>,
-    functions: BTreeSet<String>,
+    helpers: SortedSet<Helper>,
+    functions: SortedSet<String>,
     tables: Vec<String>,
     local_bytes: usize,
-    check_arities: BTreeSet<usize>,
+    check_arities: SortedSet<usize>,
     prints: bool,
     private_bytes: usize,
     constant_room: usize,
@@ -178,11 +177,11 @@ impl<'a> Printer<'a> {
             position: Position::default(),
             jumps: Vec::new(),
             parameters: Vec::new(),
-            helpers: BTreeSet::new(),
-            functions: BTreeSet::new(),
+            helpers: SortedSet::default(),
+            functions: SortedSet::default(),
             tables: Vec::new(),
             local_bytes: 0,
-            check_arities: BTreeSet::new(),
+            check_arities: SortedSet::default(),
             prints: false,
             private_bytes: 0,
             constant_room,
@@ -201,8 +200,8 @@ impl<'a> Printer<'a> {
 
         let mut parts = vec![pragmas];
         parts.extend(self.report_support());
-        parts.extend(self.helpers.iter().map(|helper| helper.definition()));
-        parts.extend(std::mem::take(&mut self.functions));
+        parts.extend(self.helpers.keys().map(|helper| helper.definition()));
+        parts.extend(self.functions.keys().cloned());
         parts.append(&mut self.tables);
         let attributes = self.group_attributes();
         let (parameters, declarations): (Vec<_>, Vec<_>) = self.parameters.into_iter().unzip();
@@ -228,32 +227,30 @@ impl<'a> Printer<'a> {
     /// Declares the memories, inputs and variables that are in use.
     fn declarations(&mut self) {
         let kernel = self.kernel;
-        let (mut memories, mut variables) = (BTreeSet::new(), BTreeSet::new());
+        let (mut memories, mut variables) = (SortedSet::default(), SortedSet::default());
         walk(&kernel.body, &mut |stmt| match stmt.kind {
             StmtKind::Read { variable, .. } | StmtKind::Assign { variable, .. } => {
-                variables.insert(variable);
+                variables.add(variable);
             }
             StmtKind::Shuffle { memory, .. } if self.options.sharing.shuffles_through_memory() => {
-                memories.insert(memory);
+                memories.add(memory);
             }
             StmtKind::LoadTexel { memory, .. } | StmtKind::StoreTexel { memory, .. } => {
-                memories.insert(memory);
+                memories.add(memory);
             }
-            ref other => memories.extend(other.access().map(|(memory, _)| memory)),
+            ref other => _ = other.access().map(|(memory, _)| memories.add(memory)),
         });
-        let inputs = self
-            .schedule
-            .used()
-            .filter_map(|id| match kernel.exprs[id] {
-                Expr::Input(input) => Some(input),
-                _ => None,
-            });
-        let inputs: BTreeSet<_> = inputs.collect();
+        let mut inputs = SortedSet::default();
+        for id in self.schedule.used() {
+            if let Expr::Input(input) = kernel.exprs[id] {
+                inputs.add(input);
+            }
+        }
 
         memories
-            .into_iter()
-            .for_each(|memory| self.declare_memory(memory));
-        for handle in inputs {
+            .keys()
+            .for_each(|&memory| self.declare_memory(memory));
+        for &handle in inputs.keys() {
             let (input, ty) = (handle.index(), stored(kernel.inputs[handle].ty));
             self.inputs[input] = self.namer.name(&kernel.inputs[handle].name);
             let declaration = format!("{} {}", type_name(ty), self.inputs[input]);
@@ -262,7 +259,7 @@ impl<'a> Printer<'a> {
                 declaration,
             ));
         }
-        for handle in variables {
+        for &handle in variables.keys() {
             let variable = &kernel.variables[handle];
             let name = self.namer.name(&variable.name);
             // An enum's idle fields are copied along, and C may not read what was never set.

@@ -20,7 +20,7 @@ impl Printer<'_> {
     pub(super) fn check(&mut self, holds: ExprId, report: Handle<Report>, sent: &[ExprId]) {
         // One too many tells the host that they did not fit.
         let sent = &sent[..sent.len().min(RECORD_SCALARS + 1)];
-        self.check_arities.insert(sent.len());
+        self.check_arities.add(sent.len());
         let (holds, state) = (self.expr(holds), report.index() + 1);
         let (arity, sent) = (sent.len(), self.sent(sent));
         self.line(format_args!(
@@ -67,7 +67,7 @@ impl Printer<'_> {
     /// All checks share one way out, so that each costs little code. Returns the declarations
     /// that it needs at the top of the kernel.
     pub(super) fn panic_exit(&mut self) -> String {
-        let Some(&most) = self.check_arities.last() else {
+        let Some(&most) = self.check_arities.keys().last() else {
             return String::new();
         };
         self.line("return;");
@@ -84,7 +84,7 @@ impl Printer<'_> {
 
     /// Adds the parameters for reports, and returns the macros and functions for them.
     pub(super) fn report_support(&mut self) -> Vec<String> {
-        let can_fault = !self.check_arities.is_empty() || self.options.sharing.has_faults;
+        let can_fault = !self.check_arities.entries().is_empty() || self.options.sharing.has_faults;
         let mut definitions = Vec::new();
         if can_fault || self.prints {
             definitions.push(SEND.into());
@@ -109,7 +109,7 @@ impl Printer<'_> {
         }
         if can_fault {
             definitions.push(claim_function());
-            definitions.extend(self.check_arities.iter().map(|&arity| check_macro(arity)));
+            definitions.extend(self.check_arities.keys().map(|&arity| check_macro(arity)));
         }
         if self.prints {
             self.pointer_parameter(Parameter::Prints, "__global", Scalar::U32, "typecl_prints");
