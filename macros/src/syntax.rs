@@ -203,17 +203,22 @@ pub fn generic_arguments(path: &syn::Path) -> Vec<&syn::GenericArgument> {
     }
 }
 
-/// Whether `ty` is spelled as an atomic, or as a slice, an array or an `Array` of them.
-pub fn is_atomic(ty: &syn::Type) -> bool {
+/// The name of the atomic that `ty` is spelled as, or as a slice, an array or an `Array` of.
+pub fn atomic_name(ty: &syn::Type) -> Option<String> {
     match bare_type(ty) {
         syn::Type::Slice(syn::TypeSlice { elem, .. })
-        | syn::Type::Array(syn::TypeArray { elem, .. }) => is_atomic(elem),
-        syn::Type::Path(path) => match &*last_name(&path.path) {
-            "Array" => first_type_argument(&path.path).is_some_and(is_atomic),
-            name => name
-                .strip_prefix("Atomic")
-                .is_some_and(|rest| is_primitive_name(&rest.to_lowercase())),
-        },
-        _ => false,
+        | syn::Type::Array(syn::TypeArray { elem, .. }) => atomic_name(elem),
+        syn::Type::Path(path) if last_name(&path.path) == "Array" => {
+            atomic_name(first_type_argument(&path.path)?)
+        }
+        syn::Type::Path(path) => {
+            let name = last_name(&path.path);
+            is_primitive_name(&name.strip_prefix("Atomic")?.to_lowercase()).then_some(name)
+        }
+        _ => None,
     }
+}
+
+pub fn is_atomic(ty: &syn::Type) -> bool {
+    atomic_name(ty).is_some()
 }

@@ -137,8 +137,10 @@ impl Properties {
             ("cl_khr_subgroup_shuffle", "sub_group_shuffle"),
             ("cl_intel_subgroups", "intel_sub_group_shuffle"),
         ];
+        let platform = id.platform_info(ffi::CL_PLATFORM_NAME)?.text();
         let target = Target {
             vendor,
+            needs_plain_barriers: platform == "Portable Computing Language",
             shuffle: shuffles.into_iter().find(|it| has(it.0)).map(|it| it.1),
             has_long_atomics: has("cl_khr_int64_base_atomics")
                 && has("cl_khr_int64_extended_atomics"),
@@ -155,7 +157,7 @@ impl Properties {
         };
         Ok(Some(Self {
             name: id.info(ffi::CL_DEVICE_NAME)?.text(),
-            platform: id.platform_info(ffi::CL_PLATFORM_NAME)?.text(),
+            platform,
             kind,
             limits,
             target,

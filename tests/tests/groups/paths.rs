@@ -86,6 +86,30 @@ paths! {
         }
         if own == 0 { mark(2) }
     }
+    a_branch_leads_into_a_loop: |mode, own, wait, mark| {
+        if own == 0 { mark(0) }
+        wait();
+        if own != 0 { mark(1) }
+        for _ in 0..mode % 3 {
+            if mode > 6 {
+                wait();
+            } else if own & 1 == 1 {
+                continue;
+            }
+            mark(2);
+        }
+    }
+    both_arms_wait_in_a_loop: |mode, own, wait, mark| {
+        for _ in 0..mode % 3 {
+            if mode > 2 {
+                wait();
+                if own == 0 { mark(0) }
+                continue;
+            }
+            if own == 0 { mark(1) } else { mark(0) }
+            wait();
+        }
+    }
     nested_loops_and_labels: |mode, own, wait, mark| {
         'outer: for i in 0..mode % 4 {
             let mut j = 0;

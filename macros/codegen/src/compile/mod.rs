@@ -133,7 +133,11 @@ impl Program {
 
     /// The variant that a plan of this program for `target` named.
     pub fn variant(&self, target: &Target, key: VariantKey) -> Result<Variant, Unsupported> {
-        print::print(&self.placed(key), target)
+        let mut kernel = self.placed(key);
+        if kernel.grouping.synchronizes {
+            passes::finish_barriers(&mut kernel, target.needs_plain_barriers);
+        }
+        print::print(&kernel, target)
     }
 
     fn placed(&self, key: VariantKey) -> Kernel {

@@ -13,6 +13,8 @@ pub struct Target {
     pub has_long_atomics: bool,
     /// Its function that shuffles within its own sub-groups, if it has one.
     pub shuffle: Option<&'static str>,
+    /// Whether its driver miscompiles barriers under conditions, as PoCL does.
+    pub needs_plain_barriers: bool,
     /// What it has beyond OpenCL C 1.2.
     pub vendor: Vendor,
     /// Whether it has `cl_khr_3d_image_writes`.
@@ -50,6 +52,7 @@ impl Target {
         has_subnormals: true,
         has_long_atomics: true,
         shuffle: None,
+        needs_plain_barriers: false,
         vendor: Vendor::Cpu,
         writes_3d_images: true,
         constant_bytes: 64 * 1024,

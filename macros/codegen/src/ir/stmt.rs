@@ -78,8 +78,6 @@ pub enum StmtKind {
     },
     /// Waits for the group, and orders its accesses.
     Barrier,
-    /// All work items of the group get here, and some drivers must be told so.
-    Reconverge,
     /// Orders the work item's accesses for the whole device.
     Fence,
     /// Defines `value` as the word that a lane of the sub-group passes. The operands are the word,

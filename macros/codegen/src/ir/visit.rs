@@ -89,7 +89,7 @@ macro_rules! expressions {
             Atomic {
                 index, operands, ..
             } => (Some(index), None, Some(operands)),
-            Barrier | Reconverge | Fence => (None, None, None),
+            Barrier | Fence => (None, None, None),
             If { condition, .. } => (Some(condition), None, None),
             For { start, end, .. } => (Some(start), Some(end), None),
             Read { .. } | Scope { .. } | Loop { .. } | Break(_) | Continue(_) => (None, None, None),
@@ -177,14 +177,6 @@ impl StmtKind {
         matches!(
             self,
             Self::Read { .. } | Self::Assign { .. } | Self::Name { .. }
-        )
-    }
-
-    /// Whether all work items of a group must reach it.
-    pub fn is_collective(&self) -> bool {
-        matches!(
-            self,
-            Self::Barrier | Self::Reconverge | Self::Shuffle { .. }
         )
     }
 

@@ -57,7 +57,6 @@ impl<'a> Graph<'a> {
                 | Print { .. }
                 | Fault { .. }
                 | Barrier
-                | Reconverge
                 | Fence
                 | Shuffle { .. }
                 | Atomic { .. }

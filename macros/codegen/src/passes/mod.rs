@@ -1,11 +1,14 @@
 //! Rewrites of the IR that change speed only, and the analyses behind them.
 
+mod abort;
 pub mod affine;
 pub mod coalesce;
 mod compact;
 mod dead;
+mod flatten;
 mod flow;
 mod forward;
+pub mod guard;
 pub mod hazards;
 mod jumps;
 mod narrow;
@@ -30,7 +33,7 @@ pub use sink::sink;
 pub use structure::structure;
 pub use thread::thread;
 
-use crate::ir::{Kernel, walk};
+use crate::ir::{Kernel, Position, StmtKind, walk};
 
 /// Each pass makes work for the others. A fixed number of rounds keeps the time linear.
 const ROUNDS: usize = 6;
@@ -74,5 +77,20 @@ pub fn tidy(kernel: &mut Kernel, selects: bool) {
         if size == before {
             break;
         }
+    }
+}
+
+/// Makes a placed kernel's barriers stop its group after a panic and, with `flattens`, unconditional.
+pub fn finish_barriers(kernel: &mut Kernel, flattens: bool) {
+    let label = kernel.fresh_label("group");
+    abort::stop_groups_at_barriers(kernel, label);
+    if flattens {
+        flatten::flatten_barriers(kernel, label);
+    }
+    let body = std::mem::take(&mut kernel.body);
+    kernel.body = vec![StmtKind::Scope { label, body }.at(Position::default())];
+    for _ in 0..2 {
+        forward(kernel, true);
+        remove_dead_code(kernel);
     }
 }

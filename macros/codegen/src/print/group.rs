@@ -8,7 +8,6 @@ use crate::ir::{
     AtomicOp, ExprId, Handle, Kernel, Memory, SUB_GROUP, Space, StmtKind, Value, walk,
 };
 
-const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
 const LOCAL_INDEX: &str =
     "get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2))";
 
@@ -21,8 +20,6 @@ pub struct Sharing {
     pub shares_memory: bool,
     /// Whether a work item may panic and yet go on to a barrier.
     pub has_faults: bool,
-    has_barriers: bool,
-    has_shuffles: bool,
     has_fences: bool,
     has_long_atomics: bool,
 }
@@ -31,12 +28,12 @@ impl Sharing {
     pub fn of(kernel: &Kernel, target: &Target) -> Result<Self, Unsupported> {
         let mut sharing = Self {
             vendor: target.vendor,
-            shuffle: target.shuffle,
+            // The test for it would put the barriers of the other way under a condition.
+            shuffle: target.shuffle.filter(|_| !target.needs_plain_barriers),
             ..Self::default()
         };
         walk(&kernel.body, &mut |stmt| match stmt.kind {
-            StmtKind::Barrier => sharing.has_barriers = true,
-            StmtKind::Shuffle { .. } => sharing.has_shuffles = true,
+            StmtKind::Barrier => sharing.shares_memory = true,
             StmtKind::Fence => sharing.has_fences = true,
             StmtKind::Fault { .. } => sharing.has_faults = true,
             StmtKind::Atomic { value, .. } => {
@@ -45,7 +42,7 @@ impl Sharing {
             }
             _ => {}
         });
-        sharing.shares_memory |= sharing.has_barriers || sharing.has_fences;
+        sharing.shares_memory |= sharing.has_fences;
         if sharing.has_long_atomics && !target.has_long_atomics {
             return Err(Unsupported::LongAtomics);
         } else if sharing.has_fences && target.vendor == Vendor::Other {
@@ -71,10 +68,6 @@ impl Sharing {
         }
     }
 
-    fn stops_at_barriers(&self) -> bool {
-        self.has_faults && self.has_barriers
-    }
-
     /// NVIDIA's shuffles are instructions, and need no memory.
     pub fn shuffles_through_memory(&self) -> bool {
         self.vendor != Vendor::Nvidia
@@ -90,38 +83,8 @@ impl Printer<'_> {
         })
     }
 
-    /// An item that panics sets one of two flags, and the group reads it after the next barrier.
-    /// They take turns, so that a fast item cannot set the flag that a slow one has yet to read.
-    pub(super) fn declare_panic_flags(&mut self) {
-        if self.options.sharing.stops_at_barriers() {
-            self.local_bytes += 8;
-            self.line("__local uint typecl_failed[2];");
-            self.line("uint typecl_turn = 0;");
-            self.line(format_args!(
-                "if ({LOCAL_INDEX} == 0) typecl_failed[0] = typecl_failed[1] = 0;"
-            ));
-            self.line(BARRIER);
-        }
-    }
-
-    pub(super) fn flag_panic(&mut self) {
-        if self.options.sharing.stops_at_barriers() {
-            self.line("atomic_or(typecl_failed + typecl_turn, 1u);");
-        }
-    }
-
     pub(super) fn barrier(&mut self) {
-        self.line(BARRIER);
-        if self.options.sharing.stops_at_barriers() {
-            self.line("if (typecl_failed[typecl_turn]) return;");
-            self.line("typecl_turn ^= 1;");
-        }
-    }
-
-    pub(super) fn reconverge(&mut self) {
-        if self.options.sharing.vendor == Vendor::Cpu {
-            self.line("barrier(0);");
-        }
+        self.line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
     }
 
     /// OpenCL 1.2's own fence is for one work group, which on a CPU is one thread.

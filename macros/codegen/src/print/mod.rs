@@ -194,7 +194,6 @@ impl<'a> Printer<'a> {
         if self.options.is_gated {
             self.gate();
         }
-        self.declare_panic_flags();
         self.block(&self.kernel.body);
         let panic_variables = self.panic_exit();
 

@@ -40,7 +40,6 @@ impl Printer<'_> {
             ));
         }
         self.line("}");
-        self.flag_panic();
     }
 
     pub(super) fn print(&mut self, report: Handle<Report>, sent: &[ExprId]) {

@@ -125,7 +125,6 @@ impl Printer<'_> {
                 self.locate(stmt.position);
                 self.barrier();
             }
-            StmtKind::Reconverge => self.reconverge(),
             StmtKind::Fence => self.fence(),
             StmtKind::Shuffle {
                 value,

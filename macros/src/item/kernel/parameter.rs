@@ -6,7 +6,8 @@ use syn::spanned::Spanned;
 use syn::{Pat, PatType, Type, TypeReference};
 
 use crate::syntax::{
-    Errors, bare_type, generic_arguments, is_atomic, is_primitive_name, last_name, private, runtime,
+    Errors, atomic_name, bare_type, generic_arguments, is_atomic, is_primitive_name, last_name,
+    private, runtime,
 };
 
 pub struct Parameter<'a> {
@@ -44,6 +45,9 @@ impl<'a> Parameter<'a> {
             typed.attrs.iter().any(|it| it.path().is_ident("local")),
         );
         let passing = match bare_type(ty) {
+            Type::Reference(it) if is_narrow_atomic(&it.elem) => {
+                Err("devices have atomics only for 32-bit and 64-bit numbers")
+            }
             Type::Reference(it) if it.mutability.is_some() && is_atomic(&it.elem) => {
                 Err("work items share atomics, so take them by `&`")
             }
@@ -175,4 +179,14 @@ fn local(name: &Ident, reference: &TypeReference) -> Parsed {
         fact: quote_spanned!(span=> #private::local_type::<#target>()),
         bound: syn::parse2(quote!(#target: #private::Local)).ok(),
     })
+}
+
+fn is_narrow_atomic(ty: &Type) -> bool {
+    let is_narrow = |name: String| {
+        matches!(
+            &*name,
+            "AtomicBool" | "AtomicU8" | "AtomicI8" | "AtomicU16" | "AtomicI16"
+        )
+    };
+    atomic_name(ty).is_some_and(is_narrow)
 }

@@ -139,7 +139,6 @@ impl Item<'_> {
             }
             StmtKind::Fault { .. }
             | StmtKind::Barrier
-            | StmtKind::Reconverge
             | StmtKind::Fence
             | StmtKind::Shuffle { .. }
             | StmtKind::Atomic { .. } => unreachable!("groups are not generated"),

@@ -2,7 +2,6 @@
 
 mod clear;
 mod filled;
-mod reconverge;
 mod survive;
 mod uniform;
 
@@ -49,13 +48,8 @@ pub struct Groups {
 pub fn finish(kernel: &mut ir::Kernel, groups: &Groups) -> Result<(), Error> {
     if kernel.grouping.synchronizes {
         clear::clear_first(kernel, &groups.clearings);
-        for pass in [
-            reconverge::meet_before_joins,
-            survive::reach_barriers_after_panics,
-        ] {
-            let is_uniform = uniform::analyse(kernel, &groups.uniform, &groups.scratch_memories)?;
-            pass(kernel, &is_uniform);
-        }
+        let is_uniform = uniform::analyse(kernel, &groups.uniform, &groups.scratch_memories)?;
+        survive::reach_barriers_after_panics(kernel, &is_uniform);
     }
     Ok(())
 }

@@ -8,6 +8,7 @@
 
 use crate::Scalar;
 use crate::ir::{Block, Handle, Kernel, Position, Stmt, StmtKind, Variable, walk, walk_mut};
+use crate::passes::guard::{go_on_after_failure, guarded};
 
 /// `is_uniform` has an entry for each statement, in the order of [`walk`].
 pub fn reach_barriers_after_panics(kernel: &mut Kernel, is_uniform: &[bool]) {
@@ -43,7 +44,10 @@ impl Guard<'_> {
         let (mut out, mut varying) = (Block::new(), Block::new());
         for mut stmt in block {
             let is_barrier = matches!(stmt.kind, StmtKind::Barrier);
-            if !(self.is_uniform[self.site] || stmt.kind.is_collective()) {
+            if !(self.is_uniform[self.site]
+                || is_barrier
+                || matches!(stmt.kind, StmtKind::Shuffle { .. }))
+            {
                 walk(std::slice::from_ref(&stmt), &mut |_| self.site += 1);
                 varying.push(stmt);
                 continue;
@@ -62,56 +66,16 @@ impl Guard<'_> {
         out
     }
 
-    /// The values that `body` defines are defined again after it, as [`crate::passes::forward`] allows.
     fn unless_dead(&mut self, mut body: Block, out: &mut Block) {
         let Some(position) = body.first().map(|stmt| stmt.position) else {
             return;
         };
         let label = self.kernel.fresh_label("panicked");
-        let outliving = body.iter().filter(|stmt| !stmt.kind.is_loop());
-        let values = Vec::from_iter(outliving.flat_map(|stmt| stmt.kind.defines().to_vec()));
+        let die = [self.set_dead(true, position).kind, StmtKind::Break(label)];
         walk_mut(&mut body, &mut |stmt| {
-            if let StmtKind::Check {
-                holds,
-                report,
-                arguments,
-            } = &mut stmt.kind
-            {
-                let fault = StmtKind::Fault {
-                    report: *report,
-                    arguments: std::mem::take(arguments),
-                };
-                let yes = vec![
-                    fault.at(stmt.position),
-                    self.set_dead(true, position),
-                    StmtKind::Break(label).at(position),
-                ];
-                stmt.kind = StmtKind::If {
-                    condition: self.kernel.exprs.not(*holds),
-                    yes,
-                    no: Block::new(),
-                };
-            }
+            go_on_after_failure(self.kernel, stmt, &die)
         });
-        let mut after = Block::new();
-        for value in values {
-            let variable = self
-                .kernel
-                .fresh_variable("kept", self.kernel.values[value].ty);
-            body.push(
-                StmtKind::Assign {
-                    variable,
-                    expr: self.kernel.value_expr(value),
-                }
-                .at(position),
-            );
-            after.push(StmtKind::Read { value, variable }.at(position));
-        }
         let (value, is_dead) = self.kernel.fresh_value(Scalar::Bool);
-        let (condition, yes) = (
-            self.kernel.exprs.not(is_dead),
-            vec![StmtKind::Scope { label, body }.at(position)],
-        );
         out.push(
             StmtKind::Read {
                 value,
@@ -119,14 +83,7 @@ impl Guard<'_> {
             }
             .at(position),
         );
-        out.push(
-            StmtKind::If {
-                condition,
-                yes,
-                no: Block::new(),
-            }
-            .at(position),
-        );
-        out.append(&mut after);
+        let is_alive = self.kernel.exprs.not(is_dead);
+        out.append(&mut guarded(self.kernel, is_alive, label, body));
     }
 }

@@ -159,7 +159,7 @@ impl Analysis<'_> {
                 }
                 _ => true,
             },
-            ref kind if kind.is_collective() => {
+            StmtKind::Barrier | StmtKind::Shuffle { .. } => {
                 self.refused = self.refused.or(outer.map(|cause| [cause, stmt.position]));
                 true
             }
