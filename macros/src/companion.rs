@@ -8,11 +8,11 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit::Visit;
-use syn::{Block, FnArg, Generics, ReturnType, Signature, Type, parse_quote};
+use syn::{Block, FnArg, Generics, ReturnType, Signature, Type, TypeParamBound, parse_quote};
 
 use crate::body::{self, Origin, Source};
 use crate::bounds::{self, Role};
-use crate::syntax::{Errors, bare_type, generated, hidden, private};
+use crate::syntax::{Errors, bare_type, generated, hidden, last_name, private};
 
 /// A function that is to run on the device.
 pub struct Function<'a> {
@@ -64,6 +64,17 @@ impl<'a> Function<'a> {
         types.collect()
     }
 
+    /// The type parameters that stand for numbers. Only a built-in's bounds are ours for certain.
+    fn numbers(&self) -> Vec<String> {
+        const BOUNDS: &[&str] = &["Number", "Int", "Signed", "Unsigned", "Float"];
+        let is_numeric = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(it) if BOUNDS.contains(&&*last_name(&it.path)));
+        let generics = self.outer.into_iter().chain([&self.signature.generics]);
+        let numbers = generics.flat_map(Generics::type_params);
+        let numbers =
+            numbers.filter(|it| self.origin == Origin::Builtin && it.bounds.iter().any(is_numeric));
+        numbers.map(|it| it.ident.to_string()).collect()
+    }
+
     fn receiver_type(&self, receiver: &syn::Receiver) -> Type {
         match (self.self_type, &receiver.colon_token, &receiver.reference) {
             (Some(ty), None, None) => ty.clone(),
@@ -102,8 +113,9 @@ impl<'a> Function<'a> {
     /// The closure that makes the definition, for where [`Self::slots`] are in scope.
     fn definition(&self, block: Option<&Block>, errors: &mut Errors) -> TokenStream {
         let private = private(Span::call_site());
-        let parameters = self.slots().into_iter().zip(self.parameters()).enumerate();
-        let slots = parameters.map(|(index, (slot, (_, is_data)))| {
+        let (types, described): (Vec<_>, Vec<_>) = self.parameters().into_iter().unzip();
+        let parameters = self.slots().into_iter().zip(described).enumerate();
+        let slots = parameters.map(|(index, (slot, is_data))| {
             let fact = match index.checked_sub(1).and_then(|it| self.facts.get(it)) {
                 Some(fact) => fact.clone(),
                 None => {
@@ -117,6 +129,8 @@ impl<'a> Function<'a> {
             signature: self.signature,
             origin: self.origin,
             slots: slots.collect(),
+            types,
+            numbers: self.numbers(),
         };
         // After an error the companion still exists, so that callers get no second one.
         let definition = block.and_then(|block| body::translate(source, block, errors));

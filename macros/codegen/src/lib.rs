@@ -2,6 +2,8 @@
 //! inferred, lowers both to an IR, optimizes that and prints OpenCL C. It never touches a device.
 //!
 //! Use it through the `typecl` crate: this interface changes in any release.
+//!
+//! Every user builds this crate, so helpers with many callers are `#[inline(never)]`.
 
 mod scalar;
 pub mod tree;

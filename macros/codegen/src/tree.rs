@@ -3,7 +3,9 @@
 
 #![allow(missing_docs)]
 
-use nanoserde::{DeBin, SerBin};
+use std::rc::Rc;
+
+use nanoserde::{DeBin, DeBinErr, SerBin};
 
 use crate::Scalar;
 
@@ -36,6 +38,22 @@ impl Function {
 
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         Self::deserialize_bin(bytes).ok()
+    }
+}
+
+/// A part of the tree that lowering holds on to.
+#[derive(Clone, Debug)]
+pub struct Shared<T>(pub Rc<T>);
+
+impl<T: SerBin> SerBin for Shared<T> {
+    fn ser_bin(&self, output: &mut Vec<u8>) {
+        self.0.ser_bin(output);
+    }
+}
+
+impl<T: DeBin> DeBin for Shared<T> {
+    fn de_bin(offset: &mut usize, bytes: &[u8]) -> Result<Self, DeBinErr> {
+        T::de_bin(offset, bytes).map(|it| Self(Rc::new(it)))
     }
 }
 
@@ -118,7 +136,7 @@ pub enum ExprKind {
     MethodCall(FactId, Vec<Expr>),
     ClosureCall(Expr, Vec<Expr>),
     /// The variables are those that a `move` closure copies.
-    Closure(Body, Vec<LocalId>),
+    Closure(Shared<Body>, Vec<LocalId>),
     Block(Vec<Stmt>, Option<Expr>),
     Labelled(LabelId, Expr),
     If(Expr, Expr, Option<Expr>),

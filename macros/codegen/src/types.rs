@@ -155,6 +155,7 @@ impl Type {
         Self::of_fields(kind, &mut fields.into_iter())
     }
 
+    #[inline(never)]
     fn of_fields(kind: Kind, fields: &mut dyn Iterator<Item = (&'static str, Self)>) -> Self {
         let fields = fields.map(|(name, ty)| Field { name, ty });
         Self::Struct(Arc::new(Struct {
@@ -207,6 +208,7 @@ impl Type {
     }
 
     /// `&Self`.
+    #[inline(never)]
     pub fn reference(self) -> Self {
         Self::Ref(Arc::new(self))
     }

@@ -341,6 +341,6 @@ impl Translator {
             expr,
         };
         let known = Known::Closure(known.or_number(Known::Nothing).into());
-        Translated::new(ExprKind::Closure(body, moved), start).knowing(known)
+        Translated::new(ExprKind::Closure(tree::Shared(body.into()), moved), start).knowing(known)
     }
 }

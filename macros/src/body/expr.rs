@@ -147,6 +147,9 @@ impl Translator {
                     _ => Known::Number(None),
                 };
             }
+            if self.numbers.contains(&first) && matches!(&*last, "ZERO" | "ONE" | "MIN" | "MAX") {
+                known = Known::Number(None);
+            }
             if self.scopes.is_unsafe && last == last.to_uppercase() {
                 self.preludes.push(parse_quote_spanned! {span=>
                     #[deny(static_mut_refs, reason = "a kernel cannot use a `static mut`; pass its value as an argument")]

@@ -129,7 +129,13 @@ impl Translator {
         let Expr::Path(path) = *call.func else {
             return Err(syn::Error::new(span, "expected a name"));
         };
-        let arguments = self.exprs(call.args.iter_mut());
+        let arguments = Vec::from_iter(call.args.iter_mut().map(|it| self.expr(it)));
+        let known = match (&ty, arguments.first()) {
+            (Some(ty), _) => self.known(ty),
+            (None, Some(first)) => first.known.clone(),
+            (None, None) => Known::Nothing,
+        };
+        let arguments = Vec::from_iter(arguments.into_iter().map(|it| it.tree));
         let (shadows, all) = (call.args.iter(), hidden("all", span));
         let (mut fact, mut tie) = (None, None);
         let result = match &ty {
@@ -159,7 +165,7 @@ impl Translator {
         };
         *expr =
             Expr::Verbatim(quote_spanned!(span=> ({ #tie let #all = (#(#shadows,)*); #result })));
-        Ok(Translated::new(kind, span))
+        Ok(Translated::new(kind, span).knowing(known.or_number(Known::Nothing)))
     }
 }
 

@@ -36,7 +36,7 @@ pub use uniform::Uniformity;
 use self::known::Known;
 use self::scope::Scopes;
 use self::witness::Facts;
-use crate::syntax::{Errors, bare_type, hidden, private};
+use crate::syntax::{Errors, bare_type, hidden, private, type_name};
 
 /// Where a function comes from.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,11 +56,16 @@ pub struct Source<'a> {
     pub origin: Origin,
     /// The slot of each parameter, and the fact of its type if it has one.
     pub slots: Vec<(Ident, Option<TokenStream>)>,
+    /// The type of each parameter.
+    pub types: Vec<syn::Type>,
+    /// The type parameters that stand for numbers.
+    pub numbers: Vec<String>,
 }
 
 struct Translator {
     name: Ident,
     origin: Origin,
+    numbers: Vec<String>,
     scopes: Scopes,
     facts: Facts,
     errors: Errors,
@@ -111,6 +116,7 @@ pub fn translate(source: Source, block: &syn::Block, errors: &mut Errors) -> Opt
     let mut translator = Translator {
         name: source.signature.ident.clone(),
         origin: source.origin,
+        numbers: source.numbers.clone(),
         scopes: Scopes::default(),
         facts: Facts::default(),
         errors: refusal::check(source.signature, block),
@@ -152,7 +158,7 @@ impl Translator {
             let known = match self.origin {
                 Origin::Kernel if parameters.is_empty() => Known::Id(slot.clone()),
                 Origin::Kernel => Known::of_argument(ty, slot),
-                _ => Known::of_type(ty),
+                _ => self.known(&source.types[parameters.len()]),
             };
             parameters.push(tree::Parameter {
                 pattern: self.irrefutable(&mut pattern, known),
@@ -207,6 +213,13 @@ impl Translator {
                 debug_assertions: ::core::cfg!(debug_assertions),
                 facts: #facts,
             }
+        }
+    }
+
+    fn known(&self, ty: &syn::Type) -> Known {
+        match type_name(ty) {
+            Some(name) if self.numbers.contains(&name) => Known::Number(None),
+            _ => Known::of_type(ty),
         }
     }
 

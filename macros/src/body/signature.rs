@@ -11,6 +11,12 @@ struct Numeric {
     result: Option<Primitive>,
 }
 
+impl Numeric {
+    fn has(&self, name: &str) -> bool {
+        self.names.split(' ').any(|it| it == name)
+    }
+}
+
 const fn uniform(kinds: &'static str, names: &'static str) -> Numeric {
     Numeric {
         kinds,
@@ -58,7 +64,7 @@ const NUMERIC: &[Numeric] = &[
 /// The types of the parameters and of the result, if `name` is a method that `ty` has itself.
 pub fn of_number(ty: Primitive, name: &str) -> Option<(Primitive, Primitive)> {
     let mut own = NUMERIC.iter().filter(|it| it.kinds.contains(&ty[..1]));
-    let method = own.find(|it| it.names.split(' ').any(|it| it == name))?;
+    let method = own.find(|it| it.has(name))?;
     Some((method.parameter.unwrap_or(ty), method.result.unwrap_or(ty)))
 }
 
@@ -104,7 +110,7 @@ pub fn result(receiver: &Known, name: &str, last: Known) -> Known {
         (Known::Number(Some(ty)), ..) => {
             of_number(ty, name).map_or(Known::Nothing, |it| Known::named(it.1))
         }
-        (Known::Number(None), _, "min" | "max" | "clamp" | "abs" | "sqrt") => Known::Number(None),
+        (Known::Number(None), ..) if NUMERIC.iter().any(|it| it.has(name)) => Known::Number(None),
         // Not of an array, where a user's trait would come first.
         (_, Known::Slice(_) | Known::Grid(..), "len") => Known::USIZE,
         (_, Known::Slice(_) | Known::Array(_), "iter" | "iter_mut") => {

@@ -110,6 +110,7 @@ pub struct Exprs {
 
 impl Exprs {
     /// The handle of `expr`, or of something simpler that always has the same bits.
+    #[inline(never)]
     pub fn add(&mut self, expr: Expr, ty: Scalar) -> ExprId {
         if let Some(simpler) = fold::simplify(self, &expr, ty) {
             return simpler;
@@ -150,36 +151,43 @@ impl Exprs {
     }
 
     /// The constant with these bits.
+    #[inline(never)]
     pub fn constant(&mut self, ty: Scalar, bits: u64) -> ExprId {
         self.add(Expr::Constant(bits), ty)
     }
 
     /// The integer constant `value`, wrapped to `ty`.
+    #[inline(never)]
     pub fn integer(&mut self, ty: Scalar, value: i128) -> ExprId {
         self.constant(ty, ty.wrap(value))
     }
 
     /// A `usize` constant.
+    #[inline(never)]
     pub fn usize(&mut self, value: usize) -> ExprId {
         self.constant(Scalar::USIZE, value as u64)
     }
 
     /// A `bool` constant.
+    #[inline(never)]
     pub fn bool(&mut self, value: bool) -> ExprId {
         self.constant(Scalar::Bool, value.into())
     }
 
     /// `!operand`.
+    #[inline(never)]
     pub fn not(&mut self, operand: ExprId) -> ExprId {
         self.add(Expr::Unary(UnaryOp::Not, operand), self.ty(operand))
     }
 
     /// `operand as ty`.
+    #[inline(never)]
     pub fn cast(&mut self, operand: ExprId, ty: Scalar) -> ExprId {
         self.add(Expr::Unary(UnaryOp::Cast, operand), ty)
     }
 
     /// `left op right`.
+    #[inline(never)]
     pub fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> ExprId {
         debug_assert_eq!(self.ty(left), self.ty(right), "operands of {op:?}");
         let ty = if op.is_test() {
@@ -191,6 +199,7 @@ impl Exprs {
     }
 
     /// `if condition { yes } else { no }`.
+    #[inline(never)]
     pub fn select(&mut self, condition: ExprId, yes: ExprId, no: ExprId) -> ExprId {
         debug_assert_eq!(self.ty(yes), self.ty(no), "branches of a select");
         self.add(Expr::Select(condition, yes, no), self.ty(yes))

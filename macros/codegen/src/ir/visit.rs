@@ -35,6 +35,7 @@ pub struct Operands<'a> {
 impl Iterator for Operands<'_> {
     type Item = ExprId;
 
+    #[inline(never)]
     fn next(&mut self) -> Option<ExprId> {
         let fixed = self.fixed.iter_mut().find_map(Option::take);
         fixed.or_else(|| self.listed.split_off_first().copied())
@@ -206,12 +207,14 @@ impl Kernel {
     }
 
     /// A value for a statement to define, and the expression that stands for it.
+    #[inline(never)]
     pub fn fresh_value(&mut self, ty: Scalar) -> (Handle<Value>, ExprId) {
         let value = self.values.add(Value { ty });
         (value, self.value_expr(value))
     }
 
     /// A new label.
+    #[inline(never)]
     pub fn fresh_label(&mut self, name: &str) -> Handle<Label> {
         self.labels.add(Label { name: name.into() })
     }

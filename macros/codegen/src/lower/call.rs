@@ -85,7 +85,7 @@ impl Lowerer {
         self.call(callee, arguments)
     }
 
-    pub(super) fn closure(&mut self, body: &Body, moved: &[LocalId]) -> Flow<Value> {
+    pub(super) fn closure(&mut self, body: Rc<Body>, moved: &[LocalId]) -> Flow<Value> {
         let mut frame = self.frame;
         if !moved.is_empty() {
             let mut locals = HashMap::new();
@@ -107,7 +107,6 @@ impl Lowerer {
                 labels: HashMap::new(),
             });
         }
-        let body = Rc::new(body.clone());
         self.closures.push(Closure { body, frame });
         Ok(Value::structure(Kind::Closure(self.closures.len() - 1), []))
     }

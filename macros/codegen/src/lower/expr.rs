@@ -9,10 +9,12 @@ use crate::tree::{Construct, Expr, ExprKind, LabelId, LiteralType, Stmt, Try};
 use crate::types::{Kind, Type};
 
 impl Lowerer {
+    #[inline(never)]
     pub(super) fn expr(&mut self, expr: &Expr) -> Flow<Value> {
         self.at(expr, |this| this.evaluate(expr))
     }
 
+    #[inline(never)]
     pub(super) fn exprs(&mut self, exprs: &[Expr]) -> Flow<Vec<Value>> {
         exprs.iter().map(|expr| self.expr(expr)).collect()
     }
@@ -107,7 +109,7 @@ impl Lowerer {
                 let (closure, arguments) = (self.expr(closure)?, self.exprs(arguments)?);
                 self.call_closure(closure, arguments)
             }
-            Closure(body, moved) => self.closure(body, moved),
+            Closure(body, moved) => self.closure(body.0.clone(), moved),
             Block(stmts, tail) => {
                 stmts.iter().try_for_each(|stmt| self.stmt(stmt))?;
                 self.optional(tail)

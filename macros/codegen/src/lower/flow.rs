@@ -47,6 +47,7 @@ fn is_break(stmt: &Stmt, label: Handle<Label>) -> bool {
 }
 
 impl Lowerer {
+    #[inline(never)]
     pub(super) fn emit(&mut self, kind: StmtKind) {
         let position = self.position;
         self.block.push(Stmt { kind, position });
@@ -57,6 +58,7 @@ impl Lowerer {
     }
 
     /// `!condition`, without double negation.
+    #[inline(never)]
     pub(super) fn negate(&mut self, condition: ExprId) -> ExprId {
         match self.kernel.exprs[condition] {
             ir::Expr::Unary(ir::UnaryOp::Not, inner) => inner,
@@ -64,6 +66,7 @@ impl Lowerer {
         }
     }
 
+    #[inline(never)]
     pub(super) fn label(&mut self, name: &str) -> Handle<Label> {
         self.kernel.labels.add(Label { name: name.into() })
     }
@@ -73,6 +76,7 @@ impl Lowerer {
         self.kernel.variables.add(Variable { name, ty })
     }
 
+    #[inline(never)]
     pub(super) fn new_value(&mut self, ty: Scalar) -> (Handle<ir::Value>, ExprId) {
         let value = self.kernel.values.add(ir::Value { ty });
         (value, self.kernel.exprs.add(ir::Expr::Value(value), ty))
@@ -95,6 +99,7 @@ impl Lowerer {
         self.boxed_path(Box::new(body))
     }
 
+    #[inline(never)]
     fn boxed_path(&mut self, body: Body) -> Flow<Path> {
         let (block, value) = self.nested(body);
         Ok((block, reached(value)?))
@@ -122,6 +127,7 @@ impl Lowerer {
         }
     }
 
+    #[inline(never)]
     pub(super) fn exit(&mut self, name: &str) -> ExitId {
         let exit = Exit {
             label: self.label(name),
@@ -137,6 +143,7 @@ impl Lowerer {
         self.exits[exit.0].label
     }
 
+    #[inline(never)]
     fn jump(&mut self, exit: ExitId) -> Stop {
         self.exits[exit.0].breaks += 1;
         self.emit(StmtKind::Break(self.exit_label(exit)));
@@ -144,6 +151,7 @@ impl Lowerer {
     }
 
     /// Breaks out of a scope or a loop, which then has `value`.
+    #[inline(never)]
     pub(super) fn leave(&mut self, exit: ExitId, value: Value) -> Stop {
         let arrival = self.arrive(value);
         self.exits[exit.0].arrivals.push(arrival);
@@ -166,6 +174,7 @@ impl Lowerer {
         self.boxed_scope(name, Box::new(body))
     }
 
+    #[inline(never)]
     fn boxed_scope(&mut self, name: &str, body: Exiting<Value>) -> Flow<Value> {
         // The statements go to the current block first, since most scopes are never left early.
         let (exit, first) = (self.exit(name), self.block.len());
@@ -213,6 +222,7 @@ impl Lowerer {
     }
 
     /// Goes on if `condition` holds, and else breaks to `fail`, which has no value.
+    #[inline(never)]
     pub(super) fn require(&mut self, condition: ExprId, fail: ExitId) -> Flow<()> {
         match self.kernel.exprs.bits(condition) {
             Some(0) => return Err(self.jump(fail)),
@@ -243,6 +253,7 @@ impl Lowerer {
         self.boxed_branch(Box::new(test), Box::new(yes), Box::new(no))
     }
 
+    #[inline(never)]
     fn boxed_branch(&mut self, test: Exiting<()>, yes: Body, no: Body) -> Flow<Value> {
         let (start, fail) = (self.mark(), self.exit("otherwise"));
         let (mut tests, passed) = self.nested(|this| test(this, fail));

@@ -103,6 +103,7 @@ impl Lowerer {
         result
     }
 
+    #[inline(never)]
     pub(super) fn type_fact(&self, fact: FactId) -> Flow<Type> {
         match self.current().instance.fact(fact) {
             Fact::Type(ty) => Ok(ty.clone()),
@@ -123,6 +124,7 @@ impl Lowerer {
         operand.ok_or(super::Stop::Diverged)
     }
 
+    #[inline(never)]
     pub(super) fn bind(&mut self, local: LocalId, value: Value) {
         let instance = self.current().instance.clone();
         let is_builtin = instance.tree.is_builtin;

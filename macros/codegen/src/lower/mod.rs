@@ -85,6 +85,7 @@ struct Lowerer {
 }
 
 impl Lowerer {
+    #[inline(never)]
     fn refuse(&self, reason: impl Into<String>) -> Stop {
         Stop::Error(Error::Untranslatable {
             position: self.position,
@@ -93,6 +94,7 @@ impl Lowerer {
     }
 
     /// For what rustc's checks should have ruled out.
+    #[inline(never)]
     fn expected(&self, what: &str) -> Stop {
         self.refuse(format!(
             "typecl expected {what} here, which is a bug in typecl; a type annotation may get around it"

@@ -49,6 +49,7 @@ impl Lowerer {
         self.scalar(value)
     }
 
+    #[inline(never)]
     pub(super) fn scalar_expr(&mut self, expr: &Expr) -> Flow<ExprId> {
         let value = self.expr(expr)?;
         self.scalar(value)
@@ -121,6 +122,7 @@ impl Lowerer {
         Ok(Value::unit())
     }
 
+    #[inline(never)]
     pub(super) fn equals(&mut self, expr: ExprId, value: i128) -> ExprId {
         let exprs = &mut self.kernel.exprs;
         let value = exprs.integer(exprs.ty(expr), value);
@@ -192,6 +194,7 @@ impl Lowerer {
     }
 
     /// `value as ty`.
+    #[inline(never)]
     pub(super) fn cast(&mut self, value: Value, ty: Scalar) -> Flow<Value> {
         let result = match &value.ty {
             Type::Enum(from) => {

@@ -53,6 +53,7 @@ impl Operand {
 }
 
 impl Place {
+    #[inline(never)]
     pub fn reference(self) -> Value {
         let leaves = [self.cell, self.index].into_iter().chain(self.len);
         Value {
@@ -142,6 +143,7 @@ impl Lowerer {
         self.binary(BinaryOp::Add, first, offset)
     }
 
+    #[inline(never)]
     pub(super) fn deref(&mut self, reference: Operand) -> Flow<Place> {
         let reference = self.read(reference)?;
         let (ty, cell, index, len) = match (&reference.ty, &reference.leaves[..]) {
@@ -160,6 +162,7 @@ impl Lowerer {
     }
 
     /// Follows references until there are none.
+    #[inline(never)]
     pub(super) fn peel(&mut self, mut operand: Operand) -> Flow<Operand> {
         while let Type::Ref(_) = operand.ty() {
             operand = self.deref(operand)?.into();
@@ -167,6 +170,7 @@ impl Lowerer {
         Ok(operand)
     }
 
+    #[inline(never)]
     pub(super) fn read(&mut self, operand: Operand) -> Flow<Value> {
         let place = match operand {
             Operand::Value(value) => return Ok(value),
@@ -184,6 +188,7 @@ impl Lowerer {
         })
     }
 
+    #[inline(never)]
     pub(super) fn write(&mut self, place: &Place, value: Value) -> Flow<()> {
         let value = self.coerce(value, &place.ty)?;
         let leaves = leaf_types(&place.ty).into_iter().zip(&value.leaves);
@@ -195,6 +200,7 @@ impl Lowerer {
     }
 
     /// `operand` itself if it is a place, and else a temporary that holds it.
+    #[inline(never)]
     pub(super) fn stored(&mut self, operand: Operand, mutable: bool) -> Place {
         match operand {
             Operand::Place(place) => place,
@@ -212,6 +218,7 @@ impl Lowerer {
     }
 
     /// A place that holds `value`.
+    #[inline(never)]
     pub(super) fn spill(&mut self, name: &str, value: &Value, mutable: bool) -> Place {
         let first = self.cells.list.len();
         let mut unwritten = Vec::new();
@@ -241,6 +248,7 @@ impl Lowerer {
     }
 
     /// The array or slice that `operand` is or points to.
+    #[inline(never)]
     pub(super) fn sequence(&mut self, operand: Operand, mutable: bool) -> Flow<Sequence> {
         let operand = self.peel(operand)?;
         let place = self.stored(operand, mutable);
@@ -262,6 +270,7 @@ impl Lowerer {
     }
 
     /// `index` must be in bounds.
+    #[inline(never)]
     pub(super) fn element(&mut self, sequence: &Sequence, index: ExprId) -> Place {
         let index = match sequence.array {
             Some((outer, len)) => self.inner_index(outer, len, index),

@@ -44,6 +44,7 @@ pub struct Value {
 }
 
 /// The leaves of `ty`. Those of a slice are those of one element.
+#[inline(never)]
 pub fn leaf_types(ty: &Type) -> Vec<LeafType> {
     fn collect(ty: &Type, count: usize, out: &mut Vec<LeafType>) {
         let leaf = |scalar, is_cell| LeafType {
@@ -75,6 +76,7 @@ pub fn leaf_types(ty: &Type) -> Vec<LeafType> {
 }
 
 /// The type and the leaves of each field of a struct, or of each variant of an enum.
+#[inline(never)]
 pub fn parts(ty: &Type) -> Vec<(Type, Range<usize>)> {
     let (mut end, types): (usize, Vec<_>) = match ty {
         Type::Struct(ty) => (0, ty.fields.iter().map(|it| &it.ty).collect()),
@@ -90,6 +92,7 @@ pub fn parts(ty: &Type) -> Vec<(Type, Range<usize>)> {
 }
 
 impl Value {
+    #[inline(never)]
     pub fn unit() -> Self {
         Self::tuple([])
     }
@@ -103,6 +106,7 @@ impl Value {
         Self::of_fields(kind, &mut fields.into_iter())
     }
 
+    #[inline(never)]
     fn of_fields(kind: Kind, fields: &mut dyn Iterator<Item = Self>) -> Self {
         let mut leaves = Vec::new();
         let types = fields.map(|field| {
@@ -114,6 +118,7 @@ impl Value {
     }
 
     /// The fields of a struct, or the variants of an enum.
+    #[inline(never)]
     pub fn parts(&self) -> Vec<Self> {
         let parts = parts(&self.ty).into_iter().map(|(ty, range)| Self {
             ty,
@@ -124,6 +129,7 @@ impl Value {
 }
 
 impl Lowerer {
+    #[inline(never)]
     pub(super) fn scalar_value(&self, expr: ExprId) -> Value {
         Value {
             ty: Type::Scalar(self.kernel.exprs.ty(expr)),
@@ -131,12 +137,14 @@ impl Lowerer {
         }
     }
 
+    #[inline(never)]
     pub(super) fn bool_value(&mut self, value: bool) -> Value {
         let expr = self.kernel.exprs.bool(value);
         self.scalar_value(expr)
     }
 
     /// The scalar that `value` is or, through any references, points to.
+    #[inline(never)]
     pub(super) fn scalar(&mut self, value: Value) -> Flow<ExprId> {
         let value = self.peel(value.into())?;
         let value = self.read(value)?;
@@ -153,6 +161,7 @@ impl Lowerer {
     }
 
     /// What stands in for a value of `ty` that is never used.
+    #[inline(never)]
     pub(super) fn blank(&mut self, ty: &Type) -> Value {
         let leaves = leaf_types(ty).into_iter().map(|leaf| {
             let bits = if leaf.is_cell { NO_CELL } else { 0 };
@@ -182,6 +191,7 @@ impl Lowerer {
     }
 
     /// An array of `elements`, which have the type `element`.
+    #[inline(never)]
     pub(super) fn array(&mut self, element: Type, elements: &[Value]) -> Value {
         let types = leaf_types(&element).into_iter().enumerate();
         let leaves = types.map(|(at, ty)| {
@@ -225,6 +235,7 @@ impl Lowerer {
     }
 
     /// The scalars of a value without references, in the order in which the host flattens it.
+    #[inline(never)]
     pub(super) fn flatten(&mut self, value: &Value, out: &mut Vec<ExprId>) -> Flow<()> {
         if let (Type::Scalar(_) | Type::Enum(_), Some(&Leaf::Same(first))) =
             (&value.ty, value.leaves.first())

@@ -135,6 +135,7 @@ impl Printer<'_> {
     }
 
     /// With exactly its own type, which selects a built-in's overload.
+    #[inline(never)]
     pub(super) fn typed(&mut self, id: ExprId) -> Text {
         let (ty, text) = (self.kernel.exprs.ty(id), self.expr(id));
         if ty.bits() < 32 { text.cast(ty) } else { text }
@@ -246,6 +247,7 @@ fn work_item(function: &str, axis: usize) -> Text {
 }
 
 /// Back to `ty` from the type that [`Printer::wrapping`] chose.
+#[inline(never)]
 fn wrap(text: Text, ty: Scalar) -> Text {
     if ty.is_signed() {
         text.cast(ty)

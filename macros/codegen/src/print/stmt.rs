@@ -18,6 +18,7 @@ pub struct Jumps {
 }
 
 impl Printer<'_> {
+    #[inline(never)]
     pub(super) fn line(&mut self, text: impl Display) {
         let _ = writeln!(self.body, "{:1$}{text}", "", 4 * self.depth);
         self.position.line += 1;
