@@ -7,6 +7,7 @@
 mod control;
 mod data;
 mod derives;
+mod evident;
 mod expansion;
 mod generics;
 mod inference;
