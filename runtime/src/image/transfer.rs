@@ -96,10 +96,11 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
         if from.overlaps(&to) {
             return Err(RegionError::Overlap.into());
         }
-        let memory = &self.storage.memory;
-        self.storage
-            .queue()?
-            .copy_image((Self::typed(memory), &from), (memory, &to))
+        // Within one image, NVIDIA's driver reads from the destination's slices.
+        let scratch = self.storage.scratch(from.len(), size_of::<F::Pixel>())?;
+        let (queue, image) = (self.storage.queue()?, Self::typed(&self.storage.memory));
+        queue.copy_image_to_buffer((image, &from), (&scratch.memory, 0))?;
+        queue.copy_buffer_to_image((&scratch.memory, 0), (image, &to))
     }
 
     /// Queues overwriting a region with one of a buffer.

@@ -11,7 +11,7 @@ use ocl::enums::MemObjectType;
 use ocl::ffi;
 
 use super::{Memory, Queue, check, create};
-use crate::buffer::Packing;
+use crate::buffer::{Packing, with_capacity};
 use crate::dims::Block;
 use crate::{Element, Result};
 
@@ -238,7 +238,8 @@ impl Queue {
         })
     }
 
-    /// Queues a copy of a block to the elements of a buffer from `start` on.
+    /// Queues a copy of a block to the elements of a buffer from `start` on. That of a 1-D array
+    /// goes through the host, since NVIDIA's driver fails it for all layers but the first.
     pub fn copy_image_to_buffer<P: Element>(
         &self,
         (image, from): (ImageMemory<'_, P>, &Block),
@@ -247,6 +248,10 @@ impl Queue {
         if let Some(own) = image.buffer() {
             let to = Block::line(start..start + from.len());
             return self.copy_block((own, from), (buffer, &to), size_of::<P>());
+        } else if image.kind == MemObjectType::Image1dArray {
+            let mut pixels = with_capacity(from.len())?;
+            self.read_image_to_end(image, from, &mut pixels)?;
+            return self.write(buffer, start, &pixels);
         }
         // SAFETY: no host memory is involved.
         self.on_block(
@@ -278,6 +283,10 @@ impl Queue {
         if let Some(own) = image.buffer() {
             let from = Block::line(start..start + to.len());
             return self.copy_block((buffer, &from), (own, to), size_of::<P>());
+        } else if image.kind == MemObjectType::Image1dArray {
+            let mut pixels = with_capacity(to.len())?;
+            self.read_to_end(buffer, start..start + to.len(), &mut pixels)?;
+            return self.write_image((&pixels, &Block::packed(to.extents())), (image, to));
         }
         // SAFETY: no host memory is involved.
         self.on_block(

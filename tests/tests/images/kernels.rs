@@ -91,7 +91,10 @@ fn writes_round_and_saturate() {
     }
     let floats = [-7.0, -0.4, 0.003, 0.999, 9.0, f32::INFINITY];
     assert_eq!(stored::<Unorm8>(&floats), [0, 0, 1, 255, 255, 255]);
-    assert_eq!(stored::<Snorm8>(&floats[1..]), [-51, 0, 127, 127, 127]);
+    assert_eq!(
+        stored::<Snorm16>(&floats[1..]),
+        [-13107, 98, 32734, 32767, 32767]
+    );
     assert_eq!(stored::<u8>(&[255, 256, u32::MAX]), [255; 3]);
     assert_eq!(
         stored::<i16>(&[-5, -40000, 40000]),

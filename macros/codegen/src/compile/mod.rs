@@ -216,7 +216,7 @@ impl Program {
                 placement,
             },
             items,
-            group: group.unwrap_or_else(|| shape::group(target, items)),
+            group: group.unwrap_or_else(|| shape::group(self.kernel(), target, items)),
             can_fault: case.can_fault,
             races: self.race(launch).is_some(),
         }

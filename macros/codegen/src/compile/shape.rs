@@ -1,7 +1,7 @@
 //! Chooses how many ids a work item takes, and the shape of its group.
 
 use super::Target;
-use crate::ir::{Expr, Kernel, Space, StmtKind, UnaryOp, walk};
+use crate::ir::{Expr, Handle, Kernel, Space, StmtKind, UnaryOp, walk};
 use crate::passes::affine::Affine;
 use crate::passes::coalesce::{WIDEST, accessed_type, is_straight};
 
@@ -88,12 +88,16 @@ fn lanes_of_widest_access(kernel: &Kernel) -> usize {
 }
 
 /// A group for this many work items, whose extents are powers of two.
-pub fn group(target: &Target, items: [usize; 3]) -> [usize; 3] {
+pub fn group(kernel: &Kernel, target: &Target, items: [usize; 3]) -> [usize; 3] {
     let is_line = items[1] == 1 && items[2] == 1;
+    let mut memories = (0..kernel.memories.len()).map(|at| &kernel.memories[Handle::at(at)]);
+    let has_image = memories.any(|it| matches!(it.space, Space::Image { .. }));
     // A CPU driver compiles the kernel anew for each group, so it gets few different ones.
     let (mut size, widest, least) = match (target.is_cpu, is_line) {
         (true, _) => (256, 256, 16),
         (false, true) => (256, 256, 32),
+        // A GPU stores and caches an image in tiles.
+        (false, false) if has_image => (256, 16, 32),
         (false, false) => (256, 64, 32),
     };
     let step = if target.is_cpu { 16 } else { 2 };
