@@ -18,6 +18,7 @@ use crate::syntax::{Errors, bare_type, generated, hidden, last_name, private};
 pub struct Function<'a> {
     pub signature: &'a Signature,
     pub origin: Origin,
+    pub tracks_caller: bool,
     /// Those of the impl or trait around it.
     pub outer: Option<&'a Generics>,
     /// What `Self` is called, where the companion's own `Self` is another type.
@@ -36,8 +37,12 @@ impl Visit<'_> for Mentions<'_> {
 }
 
 impl<'a> Function<'a> {
-    pub fn new(signature: &'a Signature, origin: Origin) -> Self {
+    pub fn new(attributes: &[syn::Attribute], signature: &'a Signature, origin: Origin) -> Self {
+        let is_tracked = attributes
+            .iter()
+            .any(|it| it.path().is_ident("track_caller"));
         Self {
+            tracks_caller: origin == Origin::Builtin || (is_tracked && origin != Origin::Kernel),
             signature,
             origin,
             outer: None,
@@ -128,6 +133,7 @@ impl<'a> Function<'a> {
         let source = Source {
             signature: self.signature,
             origin: self.origin,
+            tracks_caller: self.tracks_caller,
             slots: slots.collect(),
             types,
             numbers: self.numbers(),

@@ -24,6 +24,8 @@ pub struct Function {
     pub receiver: Receiver,
     /// A built-in, which takes its position and its overflow checks from its caller.
     pub is_builtin: bool,
+    /// Whether its panics are at its caller's position, as those of built-ins are.
+    pub tracks_caller: bool,
     /// The variables of the function and of its closures.
     pub locals: Vec<Local>,
     /// The loops under `#[unroll]`, each with its count or 0.

@@ -54,6 +54,7 @@ pub enum Origin {
 pub struct Source<'a> {
     pub signature: &'a Signature,
     pub origin: Origin,
+    pub tracks_caller: bool,
     /// The slot of each parameter, and the fact of its type if it has one.
     pub slots: Vec<(Ident, Option<TokenStream>)>,
     /// The type of each parameter.
@@ -183,6 +184,7 @@ impl Translator {
             file: block.brace_token.span.join().file(),
             receiver: receiver(signature),
             is_builtin: self.origin == Origin::Builtin,
+            tracks_caller: source.tracks_caller,
             locals: self.scopes.take_locals(),
             unrolled: std::mem::take(&mut self.unrolled),
             body: tree::Body {

@@ -69,7 +69,7 @@ fn own_methods(mut item: ItemImpl, errors: &mut Errors) -> syn::Result<TokenStre
         };
         let function = Function {
             outer: Some(&item.generics),
-            ..Function::new(&method.sig, Origin::Builtin)
+            ..Function::new(&method.attrs, &method.sig, Origin::Builtin)
         };
         let (name, body) = (
             companion_name(&method.sig.ident),
@@ -103,7 +103,7 @@ fn method_set(item: &ItemImpl, is_low: bool, errors: &mut Errors) -> syn::Result
         let function = Function {
             outer: Some(&item.generics),
             self_type: Some(ty),
-            ..Function::new(&method.sig, Origin::Builtin)
+            ..Function::new(&method.attrs, &method.sig, Origin::Builtin)
         };
         let (name, body) = (
             companion_name(&method.sig.ident),

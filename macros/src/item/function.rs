@@ -40,7 +40,7 @@ pub fn is_free(function: &ItemFn, errors: &mut Errors) -> bool {
 /// The items for the impl of the function's struct.
 pub fn companion(function: &ItemFn, origin: Origin, errors: &mut Errors) -> TokenStream {
     let (visibility, signature) = (&function.vis, &function.sig);
-    let described = Function::new(signature, origin);
+    let described = Function::new(&function.attrs, signature, origin);
     let body = (Some(&*function.block), TokenStream::new());
     let mut items = described.companion(quote!(#visibility fn __twin), None, body, errors);
     // A call by such a name checks that it reaches `std`'s function, or else a marked one.

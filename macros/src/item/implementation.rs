@@ -91,7 +91,7 @@ pub fn expand(mut item: ItemImpl, errors: &mut Errors) -> TokenStream {
 fn described<'a>(item: &'a ItemImpl, method: &'a ImplItemFn, origin: Origin) -> Function<'a> {
     Function {
         outer: Some(&item.generics),
-        ..Function::new(&method.sig, origin)
+        ..Function::new(&method.attrs, &method.sig, origin)
     }
 }
 

@@ -7,7 +7,7 @@ mod kernel;
 pub mod operator;
 mod traits;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::Item;
 
@@ -23,7 +23,7 @@ pub enum Attribute {
 
 pub fn expand(attribute: Attribute, options: TokenStream, tokens: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let expansion = match check_nesting(&tokens).and_then(|()| syn::parse2(tokens.clone())) {
+    let expansion = match check_nesting(&tokens).and_then(|()| parse(&tokens)) {
         Ok(item) => match cfg::split(&item, &again(attribute, &options)) {
             Some(copies) => copies,
             None => {
@@ -39,6 +39,20 @@ pub fn expand(attribute: Attribute, options: TokenStream, tokens: TokenStream) -
     };
     let errors = errors.into_tokens();
     quote!(#expansion #errors)
+}
+
+/// syn wants a `;` after a `$body:block` statement, which rustc does not, unless it is a plain block.
+fn parse(tokens: &TokenStream) -> syn::Result<Item> {
+    fn plain_blocks(tokens: TokenStream) -> TokenStream {
+        substitute(tokens, &|tokens| match &tokens[0] {
+            TokenTree::Group(fragment) if fragment.delimiter() == Delimiter::None => {
+                let is_block = matches!(&Vec::from_iter(fragment.stream())[..], [TokenTree::Group(it)] if it.delimiter() == Delimiter::Brace);
+                is_block.then(|| (1, plain_blocks(fragment.stream())))
+            }
+            _ => None,
+        })
+    }
+    syn::parse2(tokens.clone()).or_else(|_| syn::parse2(plain_blocks(tokens.clone())))
 }
 
 /// The attribute as it was written.

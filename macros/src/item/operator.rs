@@ -40,10 +40,12 @@ pub fn expand(item: &ItemImpl, origin: Origin, errors: &mut Errors) -> TokenStre
             Some(own) => (qualify_output(own, path), origin),
             None => (provided(method_name, other.as_ref()?)?, Origin::Builtin),
         };
-        let function = Function {
+        let mut function = Function {
             outer: Some(&item.generics),
-            ..Function::new(&method.sig, own_origin)
+            ..Function::new(&method.attrs, &method.sig, own_origin)
         };
+        // `Index` and `IndexMut` are declared so.
+        function.tracks_caller |= method_name.starts_with("index");
         // Other operators are not offered as methods, so nothing can hide them.
         let is_method = matches!(
             &**method_name,

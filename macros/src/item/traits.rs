@@ -26,7 +26,7 @@ pub fn expand(mut item: ItemTrait, errors: &mut Errors) -> TokenStream {
                 let signature = with_sized_self(&method.sig);
                 let function = Function {
                     outer: Some(&item.generics),
-                    ..Function::new(&signature, Origin::Trait)
+                    ..Function::new(&method.attrs, &signature, Origin::Trait)
                 };
                 let (name, body) = (
                     companion_name(&method.sig.ident),

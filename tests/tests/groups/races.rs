@@ -105,6 +105,23 @@ fn a_barrier_orders_only_its_own_group() {
 }
 
 #[test]
+fn all_items_of_a_row_write_one_texel() {
+    use typecl::image::{DeviceImage, OutputImage, R};
+    const LINE: u32 = line!() + 3;
+    #[kernel]
+    fn rows(id: Id<2>, out: &mut OutputImage<R<f32>, 2>) {
+        out.write([0, id.y()], 1.0);
+    }
+    let mut out: DeviceImage<R<f32>, 2> = DeviceImage::zeros(&device(), [2, 3]).unwrap();
+    assert_race(
+        rows::launch(&device(), [2, 3], &mut out),
+        LINE,
+        "element of its own",
+    );
+    rows::launch(&device(), [1, 3], &mut out).unwrap();
+}
+
+#[test]
 fn what_depends_on_data_is_not_refused() {
     #[kernel]
     fn scatter(id: Id<1>, to: &[usize], out: &mut [usize]) {

@@ -29,6 +29,20 @@ fn a_macro_can_write_a_kernel() {
 }
 
 #[test]
+fn a_block_fragment_may_be_a_statement() {
+    macro_rules! counted {
+        ($count:ident, $body:block) => {
+            same_as_host!([1], |$count: u32| -> u32 {
+                let mut $count = $count;
+                $body
+                $count + 1
+            })
+        };
+    }
+    assert_eq!(results(counted!(n, { n *= 5 })), [6]);
+}
+
+#[test]
 fn cfgs_are_decided() {
     let found = same_as_host!([1], |n: u32| -> u32 {
         #[cfg(test)]

@@ -88,6 +88,33 @@ fn arithmetic_and_indexing() {
 }
 
 #[device]
+impl std::ops::Index<usize> for Sample {
+    type Output = u8;
+
+    fn index(&self, index: usize) -> &u8 {
+        &self.tags[index]
+    }
+}
+
+#[device]
+#[track_caller]
+fn positive(value: usize) -> usize {
+    assert!(value > 0);
+    value
+}
+
+#[test]
+fn tracked_functions_panic_at_their_callers() {
+    let found = same_as_host!(0..3, |n: usize| -> u8 {
+        Sample {
+            value: 0.0,
+            tags: [1, 2],
+        }[positive(n)]
+    });
+    assert_eq!(messages(found).len(), 2);
+}
+
+#[device]
 fn increment(value: u8) -> u8 {
     value + 1
 }

@@ -60,7 +60,7 @@ struct Access {
     site: usize,
     position: Position,
     memory: Handle<Memory>,
-    /// In bytes.
+    /// In bytes, or for a texel its coordinates side by side.
     offset: i128,
     writes: bool,
     /// The number of barriers before it.
@@ -82,6 +82,7 @@ pub fn may_race(kernel: &Kernel) -> bool {
     let (mut is_suspect, mut has_fence) = (false, false);
     walk(&kernel.body, &mut |stmt| match stmt.kind {
         StmtKind::Fence => has_fence = true,
+        StmtKind::StoreTexel { .. } => is_suspect = true,
         StmtKind::Load { memory, index, .. } | StmtKind::Store { memory, index, .. } => {
             let is_own = kernel.dimensions == 1 && kernel.exprs[index] == Expr::Id(0);
             is_suspect |= is_shared(kernel, memory) && !is_own;
@@ -165,10 +166,7 @@ impl Search<'_> {
             |size: [usize; 3]| (0..3).all(|axis| a[axis] / size[axis] == b[axis] / size[axis]);
         let is_unordered = match self.launch.group.is_some_and(in_one_group) {
             true => first.phase == second.phase,
-            false => matches!(
-                self.kernel.memories[first.memory].space,
-                Space::Global { .. }
-            ),
+            false => !matches!(self.kernel.memories[first.memory].space, Space::Local(_)),
         };
         a != b && (first.writes || second.writes) && is_unordered
     }
@@ -282,6 +280,7 @@ impl<'a> Run<'a> {
             StmtKind::Store { expr, .. } => {
                 self.note(stmt, self.kernel.exprs.ty(expr).bytes(), true)
             }
+            StmtKind::StoreTexel { .. } => self.note(stmt, 1, true),
             StmtKind::Barrier => self.phase += 1,
             // If a check that depends on data fails, the launch is an error anyway.
             StmtKind::Check { holds, .. } if self.number(holds) == Some(0) => {
@@ -325,10 +324,19 @@ impl<'a> Run<'a> {
     }
 
     fn note(&mut self, stmt: &Stmt, bytes: usize, writes: bool) {
-        if let Some((memory, index)) = stmt.kind.access()
-            && is_shared(self.kernel, memory)
-            && let Some(index) = self.number(index)
-        {
+        let place = match stmt.kind.texel() {
+            Some((memory, at)) => {
+                let index = at
+                    .iter()
+                    .try_rfold(0, |index, &it| Some((index << 32) + self.number(it)?));
+                index.map(|index| (memory, index))
+            }
+            None => {
+                let access = stmt.kind.access().filter(|it| is_shared(self.kernel, it.0));
+                access.and_then(|(memory, index)| Some((memory, self.number(index)?)))
+            }
+        };
+        if let Some((memory, index)) = place {
             let (site, position) = (std::ptr::from_ref(stmt).addr(), stmt.position);
             let (offset, phase) = (index * bytes as i128, self.phase);
             self.accesses.push(Access {

@@ -91,7 +91,7 @@ impl Lowerer {
     ) -> Flow<T> {
         let outer = self.position;
         let instance = &self.current().instance;
-        if !instance.tree.is_builtin {
+        if !instance.tree.tracks_caller {
             self.position = Position {
                 file: instance.file,
                 line: expr.line,

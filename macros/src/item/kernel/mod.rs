@@ -130,7 +130,7 @@ impl<'a> Kernel<'a> {
         let signature = self.signature();
         let function = Function {
             facts: &facts,
-            ..Function::new(&signature, Origin::Kernel)
+            ..Function::new(&[], &signature, Origin::Kernel)
         };
         let body = (Some(&*self.function.block), TokenStream::new());
         function.companion(quote!(fn __twin), None, body, errors)
