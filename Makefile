@@ -1,4 +1,5 @@
 SUITE ?= plain
+DRIVERS ?=
 COUNT ?= 1000
 SEED ?= 0
 
@@ -6,7 +7,7 @@ SEED ?= 0
 override IMAGE := $(value IMAGE)
 export IMAGE
 
-.PHONY: demo test fuzz bench opencl
+.PHONY: demo test test-drivers fuzz bench opencl
 
 # Finds the edges in IMAGE, or else in a Mandelbrot picture that a kernel renders.
 demo: opencl
@@ -21,6 +22,10 @@ endif
 test: opencl
 	@scripts/fetch-hip-headers
 	cargo test --workspace
+
+# Runs the device tests on DRIVERS, or else on all: oclgrind, pocl and intel.
+test-drivers: opencl
+	scripts/test-drivers $(DRIVERS)
 
 # Compares COUNT random functions on a device and as plain Rust.
 fuzz: opencl
