@@ -138,9 +138,11 @@ impl Properties {
             ("cl_intel_subgroups", "intel_sub_group_shuffle"),
         ];
         let platform = id.platform_info(ffi::CL_PLATFORM_NAME)?.text();
+        let is_pocl = platform == "Portable Computing Language";
         let target = Target {
             vendor,
-            needs_plain_barriers: platform == "Portable Computing Language",
+            needs_plain_barriers: is_pocl,
+            repeats_loads: is_pocl && !id.info(ffi::CL_DRIVER_VERSION)?.text().starts_with("3."),
             shuffle: shuffles.into_iter().find(|it| has(it.0)).map(|it| it.1),
             has_long_atomics: has("cl_khr_int64_base_atomics")
                 && has("cl_khr_int64_extended_atomics"),

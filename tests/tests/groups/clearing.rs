@@ -19,7 +19,8 @@ macro_rules! cases {
                 out[id.x()] = $tile[$read];
             }
             let source = case::source().unwrap();
-            assert_eq!(source.contains("] = 0u;"), $cleared, "{source}");
+            let clears = |line: &str| line.contains("tile[") && line.ends_with("] = 0u;");
+            assert_eq!(source.lines().any(clears), $cleared, "{source}");
             soil::launch(&device(), 64, &mut upload([3; 64])).unwrap();
             let mut out = zeros(64);
             case::launch(&device(), 64, 2, &mut out).unwrap();

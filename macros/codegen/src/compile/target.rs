@@ -15,6 +15,9 @@ pub struct Target {
     pub shuffle: Option<&'static str>,
     /// Whether its driver miscompiles barriers under conditions, as PoCL does.
     pub needs_plain_barriers: bool,
+    /// Whether its driver may repeat a load after a barrier in place of keeping the value, as
+    /// PoCL 7 does.
+    pub repeats_loads: bool,
     /// What it has beyond OpenCL C 1.2.
     pub vendor: Vendor,
     /// Whether it has `cl_khr_3d_image_writes`.
@@ -53,6 +56,7 @@ impl Target {
         has_long_atomics: true,
         shuffle: None,
         needs_plain_barriers: false,
+        repeats_loads: false,
         vendor: Vendor::Cpu,
         writes_3d_images: true,
         constant_bytes: 64 * 1024,

@@ -61,3 +61,17 @@ pub fn steering_loads(kernel: &Kernel) -> Vec<bool> {
     }
     steering
 }
+
+/// For each value, whether it is loaded from memory that the kernel may write.
+pub fn changeable_loads(kernel: &Kernel) -> Vec<bool> {
+    let mut changeable = vec![false; kernel.values.len()];
+    walk(&kernel.body, &mut |stmt| {
+        if let StmtKind::Load { value, memory, .. } = stmt.kind {
+            changeable[value.index()] = matches!(
+                kernel.memories[memory].space,
+                Space::Global { writable: true, .. } | Space::Local(_) | Space::Private { .. }
+            );
+        }
+    });
+    changeable
+}

@@ -213,6 +213,7 @@ const PTX_SHUFFLE: &str = r#"static uint typecl_shuffle(uint word, uint lane, ui
 "#;
 
 /// The driver's sub-groups serve if they are runs along x that hold whole sub-groups of ours.
+/// `volatile` keeps PoCL 7 from reading `lanes` again after the second barrier.
 fn shuffle_function(native: Option<&str>) -> String {
     let native = native.map_or(String::new(), |function| format!(
         "    if (get_max_sub_group_size() % {SUB_GROUP} == 0 && get_local_size(0) % get_max_sub_group_size() == 0)
@@ -220,7 +221,7 @@ fn shuffle_function(native: Option<&str>) -> String {
 "
     ));
     format!(
-        "static uint typecl_shuffle(uint word, uint lane, uint members, __local uint *lanes)
+        "static uint typecl_shuffle(uint word, uint lane, uint members, volatile __local uint *lanes)
 {{
 {native}    const uint own = {LOCAL_INDEX};
     lanes[own] = word;

@@ -68,7 +68,10 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<Variant, Unsupported> {
         sharing,
         divides_in_f64,
         is_gated: hazards::may_hang_on_garbage(kernel),
-        loaded_once: hazards::steering_loads(kernel),
+        loaded_once: match target.repeats_loads && kernel.grouping.synchronizes {
+            true => hazards::changeable_loads(kernel),
+            false => hazards::steering_loads(kernel),
+        },
     };
     // The driver keeps constants of its own in the same memory.
     let printer = Printer::new(kernel, schedule, options, target.constant_bytes / 2);
