@@ -27,8 +27,21 @@ pub struct DeviceImage<F, const N: usize, K = Plain> {
     pub(crate) storage: Storage,
     pub(crate) dims: Dims<N>,
     /// What kernels take of a `Buffered` image, whose `storage` is its buffer.
-    pub(crate) over_buffer: Option<Memory>,
+    pub(crate) over_buffer: Option<OverBuffer>,
     marker: PhantomData<(F, K)>,
+}
+
+/// An image object over a buffer.
+pub(crate) struct OverBuffer {
+    pub image: Memory,
+    queue: &'static Queue,
+}
+
+impl Drop for OverBuffer {
+    fn drop(&mut self) {
+        // PoCL 7 frees such an image while a queued kernel still needs it.
+        let _ = self.queue.finish();
+    }
 }
 
 impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
@@ -109,8 +122,9 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
         untyped.check_device(device)?;
         if K::TYPE == <Buffered as Kind<1>>::TYPE {
             let storage = Storage::new(device, untyped.bytes())?;
-            let image = create(storage.queue()?, untyped, Some(&storage.memory))?;
-            return Ok(Self::new(storage, dims, Some(image)));
+            let queue = storage.queue()?;
+            let image = create(queue, untyped, Some(&storage.memory))?;
+            return Ok(Self::new(storage, dims, Some(OverBuffer { image, queue })));
         }
         let allocate = |queue: &Queue| create(queue, untyped, None);
         Ok(Self::new(
@@ -120,7 +134,7 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
         ))
     }
 
-    fn new(storage: Storage, dims: Dims<N>, over_buffer: Option<Memory>) -> Self {
+    fn new(storage: Storage, dims: Dims<N>, over_buffer: Option<OverBuffer>) -> Self {
         Self {
             storage,
             dims,
@@ -159,12 +173,9 @@ impl<F: Format> DeviceImage<F, 1, Buffered> {
                 return Err(ImageError::BufferTooSmall { width, len }.into());
             }
             untyped.check_device(buffer.device())?;
-            let image = create(
-                buffer.storage.queue()?,
-                untyped,
-                Some(&buffer.storage.memory),
-            )?;
-            Ok((description.dims(), image))
+            let queue = buffer.storage.queue()?;
+            let image = create(queue, untyped, Some(&buffer.storage.memory))?;
+            Ok((description.dims(), OverBuffer { image, queue }))
         });
         match made {
             Ok((dims, image)) => Ok(Self::new(buffer.storage, dims, Some(image))),
@@ -172,7 +183,8 @@ impl<F: Format> DeviceImage<F, 1, Buffered> {
         }
     }
 
-    /// The buffer under it, with all that was written to the image. Nothing is copied.
+    /// The buffer under it, with all that was written to the image. Nothing is copied. Like
+    /// dropping the image, this waits for the queue.
     pub fn into_buffer(self) -> Buffer<F::Pixel> {
         let dims = Dims::new(self.storage.bytes() / size_of::<F::Pixel>());
         Buffer::from_storage(self.storage, dims.expect("the buffer had this length"))

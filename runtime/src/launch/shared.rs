@@ -151,7 +151,7 @@ buffers! {
 impl<F: Format, const N: usize, K: Kind<N>> ArgumentFor<Image<F, N, K>> for DeviceImage<F, N, K> {
     #[inline]
     fn argument(&self) -> Argument<'_> {
-        let stand_in = self.over_buffer.as_ref();
+        let stand_in = self.over_buffer.as_ref().map(|it| &it.image);
         Argument::read(
             &self.storage,
             Part {
@@ -168,7 +168,7 @@ impl<F: Format, const N: usize, K: Kind<N>> MutArgumentFor<OutputImage<F, N, K>>
 {
     #[inline]
     fn argument_mut(&mut self) -> Argument<'_> {
-        let stand_in = self.over_buffer.as_ref();
+        let stand_in = self.over_buffer.as_ref().map(|it| &it.image);
         Argument::write(
             &mut self.storage,
             Part {
