@@ -60,7 +60,7 @@ paths! {
             return;
         }
         wait();
-        if own % 3 != 0 { return; }
+        if !own.is_multiple_of(3) { return; }
         mark(1);
     }
     a_return_leaves_two_arms: |mode, own, wait, mark| {
