@@ -150,7 +150,10 @@ impl Printer<'_> {
         let from = self.kernel.exprs.ty(operand);
         match op {
             UnaryOp::Neg if ty.is_float() => self.expr(operand).prefix("-"),
-            UnaryOp::Neg => wrap(self.wrapping(operand).prefix("-"), ty),
+            UnaryOp::Neg => {
+                let negated = self.wrapping(operand).prefix("-");
+                self.wrap(negated, ty)
+            }
             UnaryOp::Not if ty == Scalar::Bool => self.expr(operand).not(),
             UnaryOp::Not => truncate(self.expr(operand).prefix("~"), ty),
             UnaryOp::Cast if from.is_float() && !ty.is_float() => {
@@ -173,8 +176,8 @@ impl Printer<'_> {
         let known_right = self.kernel.exprs.bits(right).map(|bits| ty.value(bits));
         let may_trap = !ty.is_float() && matches!(known_right, None | Some(0 | -1));
         let operator = match op {
-            Min => return Text::call("min", [self.typed(left), self.typed(right)]),
-            Max => return Text::call("max", [self.typed(left), self.typed(right)]),
+            Min => return Text::call("min", [self.ordered(left), self.ordered(right)]),
+            Max => return Text::call("max", [self.ordered(left), self.ordered(right)]),
             AddOverflows => return self.helper(Helper::AddOverflows(ty), [left, right]),
             SubOverflows => return self.helper(Helper::SubOverflows(ty), [left, right]),
             MulOverflows => return self.helper(Helper::MulOverflows(ty), [left, right]),
@@ -200,15 +203,15 @@ impl Printer<'_> {
             Ge => ">=",
         };
         match op {
-            Add | Sub | Mul if !ty.is_float() => wrap(
-                self.wrapping(left).infix(operator, self.wrapping(right)),
-                ty,
-            ),
-            Shl => wrap(
-                self.wrapping(left)
-                    .infix(operator, self.shift_amount(right)),
-                ty,
-            ),
+            Add | Sub | Mul if !ty.is_float() => {
+                let result = self.wrapping(left).infix(operator, self.wrapping(right));
+                self.wrap(result, ty)
+            }
+            Shl => {
+                let value = self.wrapping(left);
+                let shifted = value.infix(operator, self.shift_amount(right));
+                self.wrap(shifted, ty)
+            }
             Shr => self.expr(left).infix(operator, self.shift_amount(right)),
             // An `f64` has over twice the precision, so rounding twice does no harm.
             Div if ty == Scalar::F32 && self.options.divides_in_f64 => {
@@ -232,6 +235,27 @@ impl Printer<'_> {
         }
     }
 
+    /// Back to `ty` from the type that [`Self::wrapping`] chose.
+    #[inline(never)]
+    fn wrap(&mut self, text: Text, ty: Scalar) -> Text {
+        if ty == Scalar::I16 && self.options.hides_shorts {
+            self.helpers.add(Helper::HiddenShort);
+            Text::call(&Helper::HiddenShort.name(), [text])
+        } else if ty.is_signed() {
+            text.cast(ty)
+        } else {
+            truncate(text, ty)
+        }
+    }
+
+    /// As an operand of `min` or `max`.
+    fn ordered(&mut self, id: ExprId) -> Text {
+        if self.kernel.exprs.ty(id) == Scalar::I16 && self.options.hides_shorts {
+            return self.helper(Helper::HiddenShort, [id]);
+        }
+        self.typed(id)
+    }
+
     fn shift_amount(&mut self, id: ExprId) -> Text {
         let mask = u64::from(self.kernel.exprs.ty(id).bits() - 1);
         let number = |value: u64| Text(value.to_string(), Level::Atom);
@@ -244,16 +268,6 @@ impl Printer<'_> {
 
 fn work_item(function: &str, axis: usize) -> Text {
     Text(format!("{function}({axis})"), Level::Atom)
-}
-
-/// Back to `ty` from the type that [`Printer::wrapping`] chose.
-#[inline(never)]
-fn wrap(text: Text, ty: Scalar) -> Text {
-    if ty.is_signed() {
-        text.cast(ty)
-    } else {
-        truncate(text, ty)
-    }
 }
 
 /// Undoes C's promotion of small integers.

@@ -11,9 +11,14 @@ pub enum Helper {
     AddOverflows(Scalar),
     SubOverflows(Scalar),
     MulOverflows(Scalar),
-    Saturate { from: Scalar, to: Scalar },
+    Saturate {
+        from: Scalar,
+        to: Scalar,
+    },
     FromHalf,
     ToHalf,
+    /// The low 16 bits as a signed number, in a way that NVIDIA's compiler cannot see through.
+    HiddenShort,
 }
 
 impl Helper {
@@ -27,6 +32,7 @@ impl Helper {
             Self::Saturate { from, to } => {
                 return format!("rust_{}_as_{}", type_name(from), type_name(to));
             }
+            Self::HiddenShort => ("wrap", Scalar::I16),
             Self::FromHalf => ("half_to", Scalar::F32),
             Self::ToHalf => ("half_from", Scalar::F32),
         };
@@ -34,7 +40,7 @@ impl Helper {
     }
 
     pub fn definition(self) -> String {
-        use Scalar::{Bool, F32, U16};
+        use Scalar::{Bool, F32, I32, U16, U32};
         let (result, operands, body) = match self {
             Self::Rem(ty) if ty.is_float() => (ty, vec![ty; 2], float_remainder(ty)),
             Self::Div(ty) => (ty, vec![ty; 2], division(ty, '/')),
@@ -43,6 +49,10 @@ impl Helper {
             Self::SubOverflows(ty) => (Bool, vec![ty; 2], overflow(ty, '-')),
             Self::MulOverflows(ty) => (Bool, vec![ty; 2], overflow(ty, '*')),
             Self::Saturate { from, to } => (to, vec![from], saturation(from, to)),
+            Self::HiddenShort => {
+                let body = r#"asm("bfe.s32 %0, %0, 0, 16;" : "+r"(a));"#;
+                (I32, vec![U32], format!("{body}\nreturn (int)a;"))
+            }
             Self::FromHalf => {
                 let body = "return vload_half(0, (const half *)&a);";
                 (F32, vec![U16], body.into())

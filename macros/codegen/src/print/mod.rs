@@ -21,7 +21,7 @@ use namer::Namer;
 use schedule::Schedule;
 
 use crate::Scalar;
-use crate::compile::{Parameter, ScalarParameter, Target, Unsupported, Variant};
+use crate::compile::{Parameter, ScalarParameter, Target, Unsupported, Variant, Vendor};
 use crate::ir::{BinaryOp, Expr, Kernel, Position, StmtKind, UnaryOp, walk};
 use crate::passes::hazards;
 use crate::sorted::SortedSet;
@@ -67,6 +67,7 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<Variant, Unsupported> {
     let options = Options {
         sharing,
         divides_in_f64,
+        hides_shorts: target.vendor == Vendor::Nvidia,
         is_gated: hazards::may_hang_on_garbage(kernel),
         loaded_once: match target.repeats_loads && kernel.grouping.synchronizes {
             true => hazards::changeable_loads(kernel),
@@ -116,6 +117,9 @@ impl Floats {
 struct Options {
     sharing: Sharing,
     divides_in_f64: bool,
+    /// Whether `i16` arithmetic must stay in 32 bits. NVIDIA's 16-bit instructions make 32768 of
+    /// `-i16::MIN`.
+    hides_shorts: bool,
     is_gated: bool,
     /// For each value, whether its load must be `volatile`.
     loaded_once: Vec<bool>,
