@@ -1,6 +1,7 @@
 //! Differences that random programs have shown, each reduced to its cause.
 
-use typecl_tests::same_as_host;
+use typecl::prelude::*;
+use typecl_tests::{device, same_as_host};
 
 #[test]
 fn large_constants_round_to_themselves() {
@@ -102,4 +103,40 @@ fn assertions_quote_their_conditions_as_they_are_written() {
         debug_assert!(a[1] <= i32::from(a[0] > 0));
         true
     });
+}
+
+#[test]
+fn the_least_i16_negates_to_itself() {
+    same_as_host!(
+        [(i16::MIN, 0), (7, i16::MIN)],
+        |(a, b): (i16, i16)| -> [i64; 5] {
+            [
+                a.wrapping_neg(),
+                a.wrapping_abs(),
+                a.wrapping_mul(-1),
+                b.wrapping_sub(a),
+                0i16.wrapping_sub(b).max(a),
+            ]
+            .map(i64::from)
+        }
+    );
+}
+
+#[kernel]
+fn rewrite_and_choose(id: Id<1>, input: &[[u8; 2]], out: &mut [[u8; 4]]) {
+    let (input, out) = (&input[id.x()], &mut out[id.x()]);
+    out[usize::from(input[0] & 1)] >>= 7;
+    out[2] = if input[0] < 100 { out[0] } else { input[1] };
+    out[3] = if input[0] >= 50 { input[1] } else { out[1] };
+}
+
+#[test]
+fn a_choice_between_two_buffers_sees_earlier_writes() {
+    let input = Vec::from_iter((0..=255).map(|at| [at, 9]));
+    let mut expected = vec![[2, 130, 0, 0]; 256];
+    let mut out = device().upload(&expected).unwrap();
+    let uploaded = device().upload(&input).unwrap();
+    rewrite_and_choose::launch(&device(), 256, &uploaded, &mut out).unwrap();
+    rewrite_and_choose::on_host(256, &input, &mut expected);
+    assert_eq!(out.to_vec().unwrap(), expected);
 }

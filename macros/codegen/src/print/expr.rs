@@ -235,10 +235,15 @@ impl Printer<'_> {
         }
     }
 
+    /// NVIDIA's 16-bit instructions make 32768 of `-i16::MIN`, so its compiler must not use them.
+    fn hides(&self, ty: Scalar) -> bool {
+        ty == Scalar::I16 && self.options.is_nvidia
+    }
+
     /// Back to `ty` from the type that [`Self::wrapping`] chose.
     #[inline(never)]
     fn wrap(&mut self, text: Text, ty: Scalar) -> Text {
-        if ty == Scalar::I16 && self.options.hides_shorts {
+        if self.hides(ty) {
             self.helpers.add(Helper::HiddenShort);
             Text::call(&Helper::HiddenShort.name(), [text])
         } else if ty.is_signed() {
@@ -250,7 +255,7 @@ impl Printer<'_> {
 
     /// As an operand of `min` or `max`.
     fn ordered(&mut self, id: ExprId) -> Text {
-        if self.kernel.exprs.ty(id) == Scalar::I16 && self.options.hides_shorts {
+        if self.hides(self.kernel.exprs.ty(id)) {
             return self.helper(Helper::HiddenShort, [id]);
         }
         self.typed(id)

@@ -19,6 +19,8 @@ pub enum Helper {
     ToHalf,
     /// The low 16 bits as a signed number, in a way that NVIDIA's compiler cannot see through.
     HiddenShort,
+    /// Its argument, likewise.
+    Hidden(Scalar),
 }
 
 impl Helper {
@@ -33,6 +35,7 @@ impl Helper {
                 return format!("rust_{}_as_{}", type_name(from), type_name(to));
             }
             Self::HiddenShort => ("wrap", Scalar::I16),
+            Self::Hidden(ty) => ("hidden", ty),
             Self::FromHalf => ("half_to", Scalar::F32),
             Self::ToHalf => ("half_from", Scalar::F32),
         };
@@ -53,6 +56,7 @@ impl Helper {
                 let body = r#"asm("bfe.s32 %0, %0, 0, 16;" : "+r"(a));"#;
                 (I32, vec![U32], format!("{body}\nreturn (int)a;"))
             }
+            Self::Hidden(ty) => (ty, vec![ty], hidden(ty)),
             Self::FromHalf => {
                 let body = "return vload_half(0, (const half *)&a);";
                 (F32, vec![U16], body.into())
@@ -72,6 +76,18 @@ impl Helper {
             body.replace('\n', "\n    ")
         )
     }
+}
+
+/// Passes a value through an empty piece of PTX, which has no 8-bit registers.
+fn hidden(ty: Scalar) -> String {
+    let (held, register) = match (ty, ty.bits()) {
+        (Scalar::F32, _) => (ty, 'f'),
+        (Scalar::F64, _) => (ty, 'd'),
+        (_, 64) => (ty, 'l'),
+        _ => (Scalar::integer(32, ty.is_signed()), 'r'),
+    };
+    let (held, ty) = (type_name(held), type_name(ty));
+    format!("{held} held = a;\nasm(\"\" : \"+{register}\"(held));\nreturn ({ty})held;")
 }
 
 /// A CPU traps on a zero divisor and on `MIN / -1`, and we may divide ahead of the check.

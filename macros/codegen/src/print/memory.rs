@@ -1,6 +1,7 @@
 //! Buffers, private arrays and constant tables.
 
 use super::Printer;
+use super::helper::Helper;
 use super::literal::{constant, has_literal, stored, type_name};
 use crate::Scalar;
 use crate::compile::{Parameter, ScalarParameter};
@@ -110,6 +111,17 @@ impl Printer<'_> {
         qualifiers
     }
 
+    /// NVIDIA's compiler merges a choice between two loads into one load, and if either buffer is
+    /// read-only, reads through a cache that misses the kernel's writes.
+    fn kept_apart(&mut self, loaded: String, memory: Handle<Memory>, ty: Scalar) -> String {
+        let space = &self.kernel.memories[memory].space;
+        if !self.options.is_nvidia || !matches!(space, Space::Global { writable: true, .. }) {
+            return loaded;
+        }
+        self.helpers.add(Helper::Hidden(ty));
+        format!("{}({loaded})", Helper::Hidden(ty).name())
+    }
+
     pub(super) fn access(&mut self, kind: &StmtKind) {
         match *kind {
             StmtKind::Load {
@@ -127,6 +139,7 @@ impl Printer<'_> {
                 } else {
                     self.element(memory, index, type_name(stored(ty)), is_volatile)
                 };
+                let text = self.kept_apart(text, memory, stored(ty));
                 let name = format!("{}_at", self.kernel.memories[memory].name);
                 let declaration = self.declare(value, &name);
                 self.line(format_args!("const {declaration} = {text};"));
@@ -155,7 +168,9 @@ impl Printer<'_> {
                     .name(&format!("{}_run", self.kernel.memories[memory].name));
                 self.line(format_args!("const {ty} {name} = {place};"));
                 for (lane, value) in values.iter().enumerate() {
-                    self.values[value.index()] = format!("{name}.s{lane:x}");
+                    let ty = stored(self.kernel.values[*value].ty);
+                    self.values[value.index()] =
+                        self.kept_apart(format!("{name}.s{lane:x}"), memory, ty);
                 }
             }
             StmtKind::StoreRun {

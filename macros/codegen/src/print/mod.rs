@@ -67,7 +67,7 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<Variant, Unsupported> {
     let options = Options {
         sharing,
         divides_in_f64,
-        hides_shorts: target.vendor == Vendor::Nvidia,
+        is_nvidia: target.vendor == Vendor::Nvidia,
         is_gated: hazards::may_hang_on_garbage(kernel),
         loaded_once: match target.repeats_loads && kernel.grouping.synchronizes {
             true => hazards::changeable_loads(kernel),
@@ -117,9 +117,7 @@ impl Floats {
 struct Options {
     sharing: Sharing,
     divides_in_f64: bool,
-    /// Whether `i16` arithmetic must stay in 32 bits. NVIDIA's 16-bit instructions make 32768 of
-    /// `-i16::MIN`.
-    hides_shorts: bool,
+    is_nvidia: bool,
     is_gated: bool,
     /// For each value, whether its load must be `volatile`.
     loaded_once: Vec<bool>,
