@@ -140,3 +140,28 @@ fn a_choice_between_two_buffers_sees_earlier_writes() {
     rewrite_and_choose::on_host(256, &input, &mut expected);
     assert_eq!(out.to_vec().unwrap(), expected);
 }
+
+#[kernel]
+fn wrap_rows(id: Id<2>, w: usize, h: usize, input: &[i32], out: &mut [i32]) {
+    let (x, y) = (id.x(), id.y());
+    if x == 0 || x + 1 >= w {
+        return;
+    }
+    out[y * w + x] = if input[y * w + (x + 1).min(w - 1)] & 3 <= 1 {
+        (input[y * w + (x + 2) % w] as f32).floor() as i32
+    } else {
+        input[(y + 2) % h * w + (w - 1 - x)]
+    };
+}
+
+#[test]
+fn a_division_under_a_condition_can_give_a_row() {
+    let (w, h) = (257, 303);
+    let input = Vec::from_iter(0..(w * h) as i32);
+    let mut expected = vec![0; w * h];
+    let mut out = device().upload(&expected).unwrap();
+    let uploaded = device().upload(&input).unwrap();
+    wrap_rows::launch(&device(), [w, h], w, h, &uploaded, &mut out).unwrap();
+    wrap_rows::on_host([w, h], w, h, &input, &mut expected);
+    assert!(out.to_vec().unwrap() == expected);
+}

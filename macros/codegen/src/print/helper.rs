@@ -42,12 +42,12 @@ impl Helper {
         format!("rust_{operation}_{}", type_name(ty))
     }
 
-    pub fn definition(self) -> String {
+    pub fn definition(self, is_cpu: bool) -> String {
         use Scalar::{Bool, F32, I32, U16, U32};
         let (result, operands, body) = match self {
             Self::Rem(ty) if ty.is_float() => (ty, vec![ty; 2], float_remainder(ty)),
-            Self::Div(ty) => (ty, vec![ty; 2], division(ty, '/')),
-            Self::Rem(ty) => (ty, vec![ty; 2], division(ty, '%')),
+            Self::Div(ty) => (ty, vec![ty; 2], division(ty, '/', is_cpu)),
+            Self::Rem(ty) => (ty, vec![ty; 2], division(ty, '%', is_cpu)),
             Self::AddOverflows(ty) => (Bool, vec![ty; 2], overflow(ty, '+')),
             Self::SubOverflows(ty) => (Bool, vec![ty; 2], overflow(ty, '-')),
             Self::MulOverflows(ty) => (Bool, vec![ty; 2], overflow(ty, '*')),
@@ -91,12 +91,21 @@ fn hidden(ty: Scalar) -> String {
 }
 
 /// A CPU traps on a zero divisor and on `MIN / -1`, and we may divide ahead of the check.
-fn division(ty: Scalar, operator: char) -> String {
-    if !ty.is_signed() {
-        return format!("return a {operator} (b == 0 ? 1 : b);");
+fn division(ty: Scalar, operator: char, is_cpu: bool) -> String {
+    let mut traps = String::from("b == 0");
+    let mut never = String::from("(result > (a | b))");
+    if ty.is_signed() {
+        traps += &format!(" || (b == -1 && a == {})", integer(ty, ty.min_value()));
+        never = format!("({never} & ((a | b) >= 0))");
     }
-    let least = integer(ty, ty.min_value());
-    format!("return a {operator} (b == 0 || (b == -1 && a == {least}) ? 1 : b);")
+    let result = format!("a {operator} ({traps} ? 1 : b)");
+    if !is_cpu {
+        return format!("return {result};");
+    }
+    // LLVM 15 takes a vector access's address from its first lane, even if that lane skipped the
+    // division in it. It does not if it cannot see that the result is the same in all lanes.
+    let ty = type_name(ty);
+    format!("const {ty} result = {result};\nreturn result ^ {never};")
 }
 
 fn overflow(ty: Scalar, operator: char) -> String {

@@ -67,6 +67,7 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<Variant, Unsupported> {
     let options = Options {
         sharing,
         divides_in_f64,
+        is_cpu: target.is_cpu,
         is_nvidia: target.vendor == Vendor::Nvidia,
         is_gated: hazards::may_hang_on_garbage(kernel),
         loaded_once: match target.repeats_loads && kernel.grouping.synchronizes {
@@ -117,6 +118,7 @@ impl Floats {
 struct Options {
     sharing: Sharing,
     divides_in_f64: bool,
+    is_cpu: bool,
     is_nvidia: bool,
     is_gated: bool,
     /// For each value, whether its load must be `volatile`.
@@ -204,7 +206,11 @@ impl<'a> Printer<'a> {
 
         let mut parts = vec![pragmas];
         parts.extend(self.report_support());
-        parts.extend(self.helpers.keys().map(|helper| helper.definition()));
+        parts.extend(
+            self.helpers
+                .keys()
+                .map(|helper| helper.definition(self.options.is_cpu)),
+        );
         parts.extend(self.functions.keys().cloned());
         parts.append(&mut self.tables);
         let attributes = self.group_attributes();
