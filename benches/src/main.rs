@@ -37,7 +37,7 @@ fn run() -> Result {
     let mut arguments = std::env::args_os()
         .skip(1)
         .map(|it| it.to_string_lossy().into_owned());
-    let (wanted, filter) = (arguments.next(), arguments.next());
+    let wanted = arguments.next();
     let Some((name, suite)) = SUITES
         .iter()
         .find(|(name, _)| Some(*name) == wanted.as_deref())
@@ -45,12 +45,12 @@ fn run() -> Result {
         let names: Vec<_> = SUITES.iter().map(|(name, _)| *name).collect();
         let names = names.join(", ");
         return Err(
-            format!("name a suite ({names}), and then perhaps one of its benchmarks").into(),
+            format!("name a suite ({names}), and then perhaps some of its benchmarks").into(),
         );
     };
     let device = Device::best()?;
     println!("suite {name} on {device}");
-    let mut report = Report::new(filter);
+    let mut report = Report::new(arguments);
     suite(&device, &mut report)?;
     report.save(name)
 }

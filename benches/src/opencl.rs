@@ -7,7 +7,7 @@ use crate::Result;
 use crate::measure::{Contender, random_bytes};
 
 /// The float rules of the C.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Floats {
     /// Rust's.
     Strict,
@@ -25,11 +25,13 @@ impl Floats {
     }
 }
 
+pub fn allocate<T: OclPrm>(device: &Device, len: usize) -> Result<ocl::Buffer<T>> {
+    let queue = device.ocl_queue()?.clone();
+    Ok(ocl::Buffer::builder().queue(queue).len(len).build()?)
+}
+
 pub fn upload<T: OclPrm>(device: &Device, data: &[T]) -> Result<ocl::Buffer<T>> {
-    let buffer = ocl::Buffer::builder()
-        .queue(device.ocl_queue()?.clone())
-        .len(data.len())
-        .build()?;
+    let buffer = allocate(device, data.len())?;
     buffer.write(data).enq()?;
     Ok(buffer)
 }
@@ -71,8 +73,14 @@ pub fn launcher(
 /// The driver's own copy with as much traffic, which is the ceiling for a kernel bound by memory.
 pub fn copy(device: &Device, bytes: usize) -> Result<Contender<'static>> {
     let len = (bytes / 2).next_multiple_of(4096);
-    let data = random_bytes(len);
-    let (from, to) = (upload(device, &data)?, upload(device, &data)?);
+    let (from, to) = (allocate::<u8>(device, len)?, allocate(device, len)?);
+    let mut filled = len.min(1 << 20);
+    from.write(&random_bytes(filled)).enq()?;
+    while filled < len {
+        let more = filled.min(len - filled);
+        from.copy(&from, Some(filled), Some(more)).enq()?;
+        filled += more;
+    }
     Ok(Box::new(move || {
         Ok(from.copy(&to, None, Some(len)).enq()?)
     }))
@@ -80,6 +88,7 @@ pub fn copy(device: &Device, bytes: usize) -> Result<Contender<'static>> {
 
 fn dims(extents: &[usize]) -> SpatialDims {
     match *extents {
+        [x, y, z] => SpatialDims::Three(x, y, z),
         [x, y] => SpatialDims::Two(x, y),
         _ => SpatialDims::One(extents[0]),
     }

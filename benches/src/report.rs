@@ -16,20 +16,35 @@ pub struct Row<'a> {
 }
 
 pub struct Report {
-    filter: Option<String>,
+    /// The benchmarks that the command line names.
+    names: Vec<String>,
+    /// The options on the command line that the suite has not taken.
+    options: Vec<String>,
     rows: Vec<serde_json::Value>,
 }
 
 impl Report {
-    /// With a `filter`, only the benchmark of that name is wanted.
-    pub fn new(filter: Option<String>) -> Self {
+    /// If any of `arguments` is a name, only the benchmarks of those names are wanted.
+    pub fn new(arguments: impl Iterator<Item = String>) -> Self {
         print_columns(["name", "size", "peer", "typecl", "peer's", "ratio", ""]);
-        let rows = Vec::new();
-        Self { filter, rows }
+        let (options, names) = arguments.partition(|it| it.starts_with("--"));
+        Self {
+            names,
+            options,
+            rows: Vec::new(),
+        }
     }
 
     pub fn wants(&self, name: &str) -> bool {
-        self.filter.as_ref().is_none_or(|filter| filter == name)
+        self.names.is_empty() || self.is_named(name)
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.names.iter().any(|it| it == name)
+    }
+
+    pub fn take_options(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.options)
     }
 
     pub fn add(&mut self, row: Row<'_>) {
@@ -52,8 +67,12 @@ impl Report {
     }
 
     pub fn save(self, suite: &str) -> Result {
-        if let (Some(filter), []) = (&self.filter, &self.rows[..]) {
-            return Err(format!("suite {suite} has no benchmark `{filter}`").into());
+        if let Some(option) = self.options.first() {
+            return Err(format!("suite {suite} has no option `{option}`").into());
+        }
+        if self.rows.is_empty() && !self.names.is_empty() {
+            let names = self.names.join("` or `");
+            return Err(format!("suite {suite} has no benchmark `{names}`").into());
         }
         let path = format!("target/bench/{suite}.json");
         std::fs::create_dir_all("target/bench")?;
@@ -64,6 +83,6 @@ impl Report {
 }
 
 fn print_columns([name, size, peer, ours, theirs, ratio, note]: [&str; 7]) {
-    let line = format!("{name:<12} {size:<12} {peer:<26} {ours:>9} {theirs:>9} {ratio:>6}  {note}");
+    let line = format!("{name:<13} {size:<13} {peer:<26} {ours:>9} {theirs:>9} {ratio:>6}  {note}");
     println!("{}", line.trim_end());
 }
