@@ -38,6 +38,14 @@ pub enum Error {
         devices: Vec<String>,
     },
 
+    /// An environment variable has a value that typecl cannot use.
+    #[error("{name} is {value:?}, but must be {expected}")]
+    Setting {
+        name: &'static str,
+        value: String,
+        expected: &'static str,
+    },
+
     /// An extent or offset is negative, or too large for memory.
     #[error(
         "{value} is no size for axis {}: it must lie in 0..={}{}",

@@ -8,6 +8,7 @@ extern crate self as typecl;
 mod array;
 pub mod atomic;
 mod buffer;
+mod cache;
 mod device;
 mod device_type;
 mod dims;

@@ -45,6 +45,11 @@ impl Child {
         self
     }
 
+    /// Runs the child, however it ends.
+    pub fn status(&mut self) -> std::process::ExitStatus {
+        self.0.output().unwrap().status
+    }
+
     /// Runs the child, and fails unless it passes.
     #[track_caller]
     pub fn run(&mut self) -> Output {

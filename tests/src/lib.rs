@@ -2,6 +2,7 @@
 
 mod child;
 mod host_panic;
+mod intercept;
 mod oracle;
 
 use std::io::Write;

@@ -7,6 +7,7 @@ use typecl_codegen::compile::{Launch, Parameter, Plan, ScalarParameter, VariantK
 
 use super::Argument;
 use super::compiled::Compiled;
+use crate::cache::Cache;
 use crate::fault::Slots;
 use crate::sys::{self, Memory, Queue, Value};
 use crate::util::lock;
@@ -66,7 +67,8 @@ impl Built {
             });
         }
 
-        let kernel = queue.build(&variant.source, &variant.options, &variant.entry)?;
+        let kernel =
+            Cache::get()?.build(queue, &variant.source, &variant.options, &variant.entry)?;
         let kernel = kernel.map_err(|log| Error::Build {
             log,
             kernel: name,

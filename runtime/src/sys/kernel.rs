@@ -9,7 +9,7 @@ use super::{Info, Memory, Queue, check, create};
 use crate::{Error, Result};
 
 /// A kernel object. It keeps its program alive, but not its arguments.
-pub struct Kernel(core::Kernel);
+pub struct Kernel(pub(super) core::Kernel);
 
 /// The argument of one parameter of a kernel.
 pub enum Value<'a> {
@@ -23,6 +23,12 @@ pub enum Value<'a> {
     },
 }
 
+fn c_string(text: &str) -> Result<CString> {
+    CString::new(text).map_err(|error| Error::Internal {
+        reason: error.to_string(),
+    })
+}
+
 impl Queue {
     /// Builds `source` and returns its kernel `entry`, or else the driver's log.
     pub fn build(
@@ -31,21 +37,28 @@ impl Queue {
         options: &str,
         entry: &str,
     ) -> Result<Result<Kernel, String>> {
-        let c_string = |text| {
-            CString::new(text).map_err(|error| Error::Internal {
-                reason: error.to_string(),
-            })
-        };
-        let (options, entry) = (c_string(options)?, c_string(entry)?);
         let source = c_string(source)?;
-        let (context, device) = (self.context.as_ptr(), self.device.as_raw());
+        let context = self.context.as_ptr();
         // SAFETY: the list holds one string, which ends in a NUL.
         let program = create("clCreateProgramWithSource", |code| unsafe {
             ffi::clCreateProgramWithSource(context, 1, &source.as_ptr(), null(), code)
         })?;
         // SAFETY: the program is new, and this is its one owner.
-        let owner = unsafe { core::Program::from_raw_create_ptr(program) };
+        self.finish_build(
+            unsafe { core::Program::from_raw_create_ptr(program) },
+            options,
+            entry,
+        )
+    }
 
+    pub(super) fn finish_build(
+        &self,
+        owner: core::Program,
+        options: &str,
+        entry: &str,
+    ) -> Result<Result<Kernel, String>> {
+        let (options, entry) = (c_string(options)?, c_string(entry)?);
+        let (program, device) = (owner.as_ptr(), self.device.as_raw());
         // SAFETY: the list holds one device, and without a callback the call blocks.
         let code =
             unsafe { ffi::clBuildProgram(program, 1, &device, options.as_ptr(), None, null_mut()) };

@@ -7,6 +7,7 @@
 
 #![allow(unsafe_code)]
 
+mod binary;
 mod conjure;
 mod device;
 mod image;
@@ -32,6 +33,12 @@ use crate::{Error, Result};
 unsafe extern "C" {
     pub safe fn erf(x: f64) -> f64;
     pub safe fn erfc(x: f64) -> f64;
+}
+
+// SAFETY: this is the signature in POSIX, whose `uid_t` has 32 bits wherever OpenCL runs.
+#[cfg(unix)]
+unsafe extern "C" {
+    pub safe fn geteuid() -> u32;
 }
 
 fn check(call: &'static str, code: cl_int) -> Result<()> {

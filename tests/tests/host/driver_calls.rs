@@ -14,7 +14,7 @@ use std::time::Duration;
 use typecl::ocl::ffi;
 use typecl::prelude::*;
 use typecl::{Error, Result};
-use typecl_tests::{Child, device};
+use typecl_tests::{Child, device, intercept};
 
 use crate::kernels::{add, depth, gather};
 
@@ -29,26 +29,6 @@ thread_local! {
     static BYTES_READ: Cell<usize> = const { Cell::new(0) };
     /// Counts the freeing of each buffer that this thread creates.
     static FREED: Cell<Option<&'static AtomicUsize>> = const { Cell::new(None) };
-}
-
-unsafe extern "C" {
-    fn dlsym(handle: isize, name: *const c_char) -> Pointer;
-}
-
-/// Defines an OpenCL function, in whose body `$next` is the loader's.
-macro_rules! intercept {
-    ($name:ident($($parameter:ident: $ty:ty),*) -> $result:ty, |$next:ident| $body:expr) => {
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name($($parameter: $ty),*) -> $result {
-            const RTLD_NEXT: isize = -1;
-            let name = concat!(stringify!($name), "\0").as_ptr().cast();
-            // SAFETY: the loader's function has this signature, and gets the caller's arguments.
-            unsafe {
-                let $next = std::mem::transmute::<Pointer, unsafe extern "C" fn($($ty),*) -> $result>(dlsym(RTLD_NEXT, name));
-                $body
-            }
-        }
-    };
 }
 
 intercept!(
