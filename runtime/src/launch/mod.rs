@@ -41,6 +41,8 @@ pub fn launch<const N: usize>(
         offset: grid.offset.xyz(0),
         extents: grid.extents.xyz(1),
         group: grid.group.map(|group| group.xyz(1)),
+        starts: (arguments.iter().filter_map(Argument::memory))
+            .fold(0, |all, (_, start)| all | start),
     };
     check_and_run(kernel, device, launch, arguments)
 }
@@ -117,8 +119,6 @@ fn run(
 ) -> Result<()> {
     let (name, kernel) = (compiled.name(), compiled.program.kernel());
     let mut plan = compiled.plan(device, launch)?;
-    let memories = arguments.iter().filter_map(Argument::memory);
-    plan.allow_starts(memories.map(|(_, start)| start));
     if let Some(race) = plan.races.then(|| compiled.program.race(launch)).flatten() {
         return Err(Error::Race {
             race: Box::new(race),

@@ -14,6 +14,7 @@ fn variant(kernel: Kernel, target: &Target) -> Result<Variant, Unsupported> {
         offset: [0; 3],
         extents: [8, 1, 1],
         group: None,
+        starts: 0,
     };
     let program = Program::new(kernel);
     program.variant(target, program.plan(target, &launch).variant)

@@ -11,17 +11,20 @@ mod plan;
 mod race;
 pub mod reports;
 mod shape;
+mod tactic;
 mod target;
 #[cfg(test)]
 mod tests;
 mod variant;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use cases::{Case, Cases};
 pub use plan::{Launch, Plan};
 pub use race::Race;
 use shape::Fusion;
+pub use tactic::{NoTactic, Tactic};
 pub use target::{Target, Unsupported, Vendor};
 pub use variant::{Parameter, ScalarParameter, Variant, VariantKey};
 
@@ -57,7 +60,7 @@ struct State {
 struct Recent {
     target: Target,
     inputs: Vec<u64>,
-    grid: ([usize; 3], [usize; 3], Option<[usize; 3]>),
+    grid: ([usize; 3], [usize; 3], Option<[usize; 3]>, passes::Starts),
     plan: Plan,
 }
 
@@ -98,7 +101,8 @@ impl Program {
                 .iter()
                 .map(|&input| launch.inputs[input])
         };
-        let grid = (launch.offset, launch.extents, launch.group);
+        let starts = passes::Starts::of(launch.starts);
+        let grid = (launch.offset, launch.extents, launch.group, starts);
         let mut state = self.state();
         let is_same = |recent: &&Recent| {
             recent.grid == grid
@@ -124,6 +128,40 @@ impl Program {
             },
         );
         plan
+    }
+
+    /// Like [`plan`](Self::plan), with as much of `tactic` as applies. It may take milliseconds.
+    pub fn plan_with(&self, target: &Target, launch: &Launch<'_>, tactic: Tactic) -> Plan {
+        let mut plan = self.plan(target, launch);
+        if let (Some(group), None) = (tactic.group, launch.group)
+            && (0..3).all(|axis| group[axis] <= target.group_extents[axis])
+            && group[self.kernel().dimensions..].iter().all(|&it| it == 1)
+        {
+            plan.group = group;
+            plan.shrink_group(target.group_size);
+            plan.tactic.group = Some(plan.group);
+        }
+        plan
+    }
+
+    /// The tactics to time next, given the times of those so far. There are none once it is clear
+    /// which is best.
+    pub fn next_tactics(
+        &self,
+        target: &Target,
+        launch: &Launch<'_>,
+        timed: &[(Tactic, Duration)],
+    ) -> Vec<Tactic> {
+        let mut tactics = self.all_tactics(target, launch);
+        tactics.retain(|tactic| timed.iter().all(|(other, _)| other != tactic));
+        tactics
+    }
+
+    /// The tactics that might be best for a launch, for tests and surveys.
+    pub fn all_tactics(&self, target: &Target, launch: &Launch<'_>) -> Vec<Tactic> {
+        let first = self.plan(target, launch).tactic;
+        let groups = [None, Some([64, 1, 1]), Some([128, 1, 1])];
+        groups.map(|group| Tactic { group, ..first }).into()
     }
 
     /// Two work items that are certain to race in a launch, if we find any.
@@ -163,6 +201,7 @@ impl Program {
             offset,
             extents,
             group,
+            starts,
         } = *launch;
         let known = Known {
             inputs,
@@ -205,7 +244,7 @@ impl Program {
             lanes: if fuses { lanes } else { 1 },
             axis: if fuses { axis } else { 0 },
             packs_words: !target.is_cpu,
-            starts: passes::Starts::Zero,
+            starts: passes::Starts::of(starts),
             has_offset: offset != [0; 3],
             has_short_ids: case.has_short_indices && ends_below(u32::MAX as usize),
         };
@@ -214,6 +253,10 @@ impl Program {
             variant: VariantKey {
                 case: index,
                 placement,
+            },
+            tactic: Tactic {
+                lanes: [0, 1, 2].map(|it| if it == axis { placement.lanes } else { 1 }),
+                ..Tactic::PLAIN
             },
             items,
             group: group.unwrap_or_else(|| shape::group(self.kernel(), target, items)),

@@ -1,5 +1,4 @@
-use super::VariantKey;
-use crate::passes::Starts;
+use super::{Tactic, VariantKey};
 
 /// What is known when a kernel is launched. Unused axes have offset 0, and extents of 1.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +11,8 @@ pub struct Launch<'a> {
     pub extents: [usize; 3],
     /// The group that the user asked for.
     pub group: Option<[usize; 3]>,
+    /// The bytes at which the buffers' elements begin, combined with `|`.
+    pub starts: usize,
 }
 
 /// How to run one launch. OpenCL's own global offset stays 0.
@@ -19,6 +20,8 @@ pub struct Launch<'a> {
 pub struct Plan {
     /// What to run.
     pub variant: VariantKey,
+    /// What was chosen, without what did not apply.
+    pub tactic: Tactic,
     /// The work items that are needed on each axis. One may do the work of several ids.
     pub items: [usize; 3],
     /// The local work size: the user's, or else one within the target's limits.
@@ -34,11 +37,6 @@ impl Plan {
     pub fn global(&self) -> Option<[usize; 3]> {
         let padded = |axis: usize| self.items[axis].checked_next_multiple_of(self.group[axis]);
         Some([padded(0)?, padded(1)?, padded(2)?])
-    }
-
-    /// Makes it right for buffers whose elements begin at these bytes. It assumes 0 otherwise.
-    pub fn allow_starts(&mut self, starts: impl Iterator<Item = usize>) {
-        self.variant.placement.starts = starts.map(Starts::of).fold(Starts::Zero, Ord::max);
     }
 
     /// Halves a group that the user did not choose until it has at most `limit` items, or one.

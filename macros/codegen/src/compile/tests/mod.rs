@@ -79,6 +79,7 @@ fn compare(kernel: &Kernel, program: &Program, random: &mut Random, seen: &mut S
         offset,
         extents,
         group: None,
+        starts: 0,
     };
     let plan = program.plan_anew(
         &mut program.state().cases,
