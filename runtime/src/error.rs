@@ -89,6 +89,25 @@ pub enum Error {
         device: &'static str,
     },
 
+    /// The device has no room for another buffer or image. It goes on working.
+    #[error(
+        "{device} has no room for {bytes} more bytes: buffers and images hold {used} of its \
+         {limit} bytes. Drop some, or work in smaller parts"
+    )]
+    OutOfMemory {
+        bytes: usize,
+        used: u64,
+        limit: u64,
+        device: &'static str,
+    },
+
+    /// Memory that is shared as it is was asked to hold a type that is packed for the device.
+    #[error(
+        "`{element}` is not laid out on a device as on the host, so its memory cannot be shared: \
+         use numbers, vectors, arrays of them, or `repr(C)` structs of them without padding"
+    )]
+    NotPlain { element: &'static str },
+
     /// The host has no room for a copy of a buffer.
     #[error("the host is out of memory for a copy of {len} elements of `{element}`")]
     HostOutOfMemory { len: usize, element: &'static str },

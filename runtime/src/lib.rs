@@ -28,8 +28,8 @@ mod vector;
 mod witness;
 
 pub use array::Array;
-pub use buffer::{Buffer, View, ViewMut};
-pub use device::{Device, DeviceKind, Limits};
+pub use buffer::{Buffer, Pinned, View, ViewMut};
+pub use device::{Device, DeviceKind, LaunchTime, Limits};
 pub use device_type::{DeviceType, Element};
 pub use dims::{Dims, Extent, Grid, IntoGrid, Rect, RegionError, Side, ToDims};
 pub use error::{Error, Result};

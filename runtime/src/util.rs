@@ -17,3 +17,18 @@ pub fn native_integer(bytes: &[u8]) -> u64 {
         _ => bytes.try_into().map_or(0, u64::from_ne_bytes),
     }
 }
+
+/// Enters a `tracing` span until the result is dropped. Without that feature it does nothing.
+macro_rules! span {
+    ($name:literal $(, $field:ident = $value:expr)*) => {{
+        #[cfg(feature = "tracing")]
+        let span = tracing::debug_span!(target: "typecl", $name $(, $field = $value)*).entered();
+        #[cfg(not(feature = "tracing"))]
+        let span = std::marker::PhantomData::<()>;
+        #[cfg(not(feature = "tracing"))]
+        let _ = || ($($value,)*);
+        span
+    }};
+}
+
+pub(crate) use span;

@@ -1,7 +1,10 @@
 //! Typed memory on a device.
 
+mod order;
 mod packing;
 mod parts;
+mod pinned;
+mod pool;
 mod storage;
 mod view;
 
@@ -9,10 +12,17 @@ use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
 
+pub(crate) use order::{Access, Order, Turn};
 pub(crate) use packing::{Packing, device_size};
+pub use pinned::Pinned;
+pub(crate) use pool::Pool;
 pub(crate) use storage::{Storage, with_capacity};
 pub use view::{View, ViewMut};
 
+use ocl::enums::MemObjectType;
+
+use crate::dims::Block;
+use crate::sys::{ImageMemory, Memory};
 use crate::{Device, Dims, Element, Error, Result, ToDims};
 
 /// Elements of type `T` on a device, along `D` axes of which x is the fastest in memory.
@@ -76,9 +86,18 @@ impl<T, const D: usize> Buffer<T, D> {
         }
     }
 
-    /// The device that holds it.
+    /// The device that holds it, with the queue that runs its transfers.
     pub fn device(&self) -> &Device {
         &self.storage.device
+    }
+
+    /// Sends its later transfers to the queue of `device`. Nothing is copied.
+    ///
+    /// # Errors
+    ///
+    /// If that is another device.
+    pub fn set_queue(&mut self, device: &Device) -> Result<()> {
+        self.storage.set_queue(device)
     }
 
     /// The number of elements.
@@ -187,6 +206,41 @@ impl<T: Element, const D: usize> Buffer<T, D> {
         }
         Ok(())
     }
+
+    /// Waits for the launches so far, and lends the elements to `visit`. A device that shares the
+    /// host's memory need not copy them, unless they are packed for it.
+    ///
+    /// # Errors
+    ///
+    /// As [`to_vec`](Self::to_vec).
+    pub fn map<R>(&self, visit: impl FnOnce(&[T]) -> R) -> Result<R> {
+        if !self.can_map() {
+            return Ok(visit(&self.to_vec()?));
+        }
+        let (line, all) = (as_line(&self.storage.memory), Block::line(0..self.len()));
+        (self.storage).read_with(|queue| queue.map_image(line, &all, |rows| visit(rows[0])))
+    }
+
+    /// The same, for changing the elements too.
+    ///
+    /// # Errors
+    ///
+    /// As [`to_vec`](Self::to_vec).
+    pub fn map_mut<R>(&mut self, visit: impl FnOnce(&mut [T]) -> R) -> Result<R> {
+        if !self.can_map() {
+            let mut elements = self.to_vec()?;
+            let result = visit(&mut elements);
+            return self.write(&elements).map(|()| result);
+        }
+        let all = Block::line(0..self.len());
+        self.storage.modify_with(|queue, memory| {
+            queue.map_image_mut(as_line(memory), &all, |rows| visit(rows[0]))
+        })
+    }
+
+    fn can_map(&self) -> bool {
+        T::PLAIN && self.storage.bytes() > 0
+    }
 }
 
 impl<T, const D: usize> fmt::Debug for Buffer<T, D> {
@@ -197,4 +251,9 @@ impl<T, const D: usize> fmt::Debug for Buffer<T, D> {
             .field("device", self.device())
             .finish()
     }
+}
+
+/// A buffer is mapped as the one row of an image over it.
+fn as_line<T: Element>(memory: &Memory) -> ImageMemory<'_, T> {
+    ImageMemory::new(memory, MemObjectType::Image1dBuffer)
 }

@@ -6,6 +6,7 @@ use super::packing::{Packing, device_size};
 use super::view::resolve;
 use super::{Buffer, with_capacity};
 use crate::dims::{Block, Enclosure};
+use crate::util::span;
 use crate::{Element, Rect, RegionError, Result, Side, ToDims};
 
 /// Parts of a buffer. Offsets and ranges count elements in the order of memory, whatever the shape.
@@ -142,23 +143,22 @@ impl<T: Element, const D: usize> Buffer<T, D> {
         if from.overlaps(to) {
             return Err(RegionError::Overlap.into());
         }
-        let (queue, memory, size) = (
-            self.storage.queue()?,
-            &self.storage.memory,
-            device_size::<T>(),
-        );
+        let size = device_size::<T>();
         let (a, b) = (from.span(), to.span());
         let is_apart = a.end <= b.start || b.end <= a.start;
         // OpenCL refuses unequal pitches in one buffer, and drivers only estimate overlap.
         let is_simple = from.is_contiguous() && to.is_contiguous()
             || is_apart && from.byte_pitches(size) == to.byte_pitches(size);
-        if is_simple {
-            return queue.copy_block((memory, from), (memory, to), size);
-        }
-        let scratch = self.storage.scratch(from.len(), size)?;
-        let between = (&scratch.memory, &Block::packed(from.extents()));
-        queue.copy_block((memory, from), between, size)?;
-        queue.copy_block(between, (memory, to), size)
+        let scratch = (!is_simple).then(|| self.storage.scratch(from.len(), size));
+        let (scratch, _span) = (scratch.transpose()?, span!("copy"));
+        self.storage.write_with(false, |queue, memory| {
+            let Some(scratch) = &scratch else {
+                return queue.copy_block((memory, from), (memory, to), size);
+            };
+            let between = (&scratch.memory, &Block::packed(from.extents()));
+            queue.copy_block((memory, from), between, size)?;
+            queue.copy_block(between, (memory, to), size)
+        })
     }
 
     fn fill_block(&mut self, to: &Block, value: T) -> Result<()> {
@@ -173,7 +173,8 @@ impl<T: Element, const D: usize> Buffer<T, D> {
         let mut scratch = self.storage.scratch(to.len(), size)?;
         scratch.fill(&pattern)?;
         let from = (&scratch.memory, &Block::packed(to.extents()));
-        let queue = self.storage.queue()?;
-        queue.copy_block(from, (&self.storage.memory, to), size)
+        (self.storage).write_with(false, |queue, memory| {
+            queue.copy_block(from, (memory, to), size)
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod discovery;
 mod properties;
+mod queues;
 mod session;
 
 use std::fmt;
@@ -9,7 +10,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 pub use properties::{DeviceKind, Limits};
-pub(crate) use session::Session;
+pub use queues::LaunchTime;
+pub(crate) use session::{Context, Session};
 use typecl_codegen::compile::Target;
 
 use self::properties::Properties;
@@ -17,20 +19,26 @@ use crate::fault::Inbox;
 use crate::util::lock;
 use crate::{Result, sys};
 
-/// An OpenCL device, with the one queue on which its launches and transfers run in order.
+/// An OpenCL device, and one of its queues, on which launches and transfers run in order.
 ///
 /// It is cheap to clone and can be shared between threads. However it was found, a device is the
-/// same device, with the same buffers and built kernels. When its last handle and its last buffer
-/// are gone, the drop waits for what is still queued.
-pub struct Device(&'static Shared);
+/// same device, with the same queue, buffers and built kernels. [`new_queue`](Self::new_queue)
+/// gives a handle with another queue, which is still equal to this one. When a queue's last handle
+/// and last buffer are gone, the drop waits for what is still on it.
+pub struct Device {
+    shared: &'static Shared,
+    /// Unless it is the first.
+    queue: Option<&'static Session>,
+}
 
 /// What a process knows about a device. It is found once and stays.
 struct Shared {
     index: usize,
+    key: usize,
     id: sys::DeviceId,
     properties: Properties,
     /// Made on first use, since a context costs time and device memory, and listing needs none.
-    session: OnceLock<Session>,
+    session: OnceLock<&'static Session>,
     opening: Mutex<()>,
     handles: AtomicUsize,
 }
@@ -68,44 +76,60 @@ impl Device {
 
     /// Its place in [`all`](Self::all).
     pub fn index(&self) -> usize {
-        self.0.index
+        self.shared.index
     }
 
     /// The name that its driver gives it.
     pub fn name(&self) -> &'static str {
-        &self.0.properties.name
+        &self.shared.properties.name
     }
 
     /// The name of its driver's platform.
     pub fn platform(&self) -> &'static str {
-        &self.0.properties.platform
+        &self.shared.properties.platform
     }
 
     /// Whether it is a GPU, a CPU or something else.
     pub fn kind(&self) -> DeviceKind {
-        self.0.properties.kind
+        self.shared.properties.kind
     }
 
     /// How large its buffers and launches may be.
     pub fn limits(&self) -> &Limits {
-        &self.0.properties.limits
+        &self.shared.properties.limits
     }
 
-    /// Waits for all that is queued, and writes out what kernels printed.
+    /// Waits for all that is on its queue, and writes out what kernels printed.
     ///
     /// # Errors
     ///
     /// The oldest panic among the calling thread's launches on this device that neither a read nor
     /// an earlier `finish` has reported.
     pub fn finish(&self) -> Result<()> {
-        self.0.session.get().map_or(Ok(()), Session::finish)?;
-        let panic = Inbox::current(self.index()).and_then(|inbox| inbox.report_next());
+        self.opened().map_or(Ok(()), Session::finish)?;
+        let panic = Inbox::current(self.key()).and_then(|inbox| inbox.report_next());
         panic.map_or(Ok(()), Err)
+    }
+
+    /// The bytes that its buffers and images hold.
+    pub fn memory_in_use(&self) -> u64 {
+        self.opened().map_or(0, |it| it.context.pool.used_bytes())
+    }
+
+    /// Waits for all its queues, and gives the memory that it keeps of dropped buffers back to the
+    /// driver. typecl does that itself when it runs short, so this only helps other libraries.
+    ///
+    /// # Errors
+    ///
+    /// If the driver fails.
+    pub fn release_memory(&self) -> Result<()> {
+        self.opened()
+            .map_or(Ok(()), |it| it.context.release_memory())
     }
 
     /// The device as ocl knows it.
     pub fn to_ocl(&self) -> ocl::Device {
-        self.0.id.to_ocl()
+        self.shared.id.to_ocl()
     }
 
     /// Its queue, from which ocl also gives the context. Commands that you put on it run in order
@@ -119,55 +143,91 @@ impl Device {
     }
 
     pub(crate) fn target(&self) -> &Target {
-        &self.0.properties.target
+        &self.shared.properties.target
+    }
+
+    /// A small number that sets it apart from every unequal device.
+    #[inline]
+    pub(crate) fn key(&self) -> usize {
+        self.shared.key
     }
 
     #[inline]
     pub(crate) fn session(&self) -> Result<&'static Session> {
-        match self.0.session.get() {
-            Some(session) => Ok(session),
-            None => self.0.open(),
-        }
+        self.opened().map_or_else(|| self.shared.open(), Ok)
+    }
+
+    #[inline]
+    fn opened(&self) -> Option<&'static Session> {
+        self.queue.or_else(|| self.shared.session.get().copied())
     }
 
     fn new(shared: &'static Shared) -> Self {
+        Self::on_queue(shared, None)
+    }
+
+    /// The caller has counted the handle in `queue`.
+    fn on_queue(shared: &'static Shared, queue: Option<&'static Session>) -> Self {
         shared.handles.fetch_add(1, Ordering::Relaxed);
-        Self(shared)
+        Self { shared, queue }
     }
 }
 
 impl Shared {
+    fn new(index: usize, key: usize, id: sys::DeviceId, properties: Properties) -> Self {
+        Self {
+            index,
+            key,
+            id,
+            properties,
+            session: OnceLock::new(),
+            opening: Mutex::new(()),
+            handles: AtomicUsize::new(0),
+        }
+    }
+
     /// A failure is not kept: the device may only be busy or full.
-    fn open(&self) -> Result<&Session> {
+    fn open(&self) -> Result<&'static Session> {
         let _alone = lock(&self.opening);
         if let Some(session) = self.session.get() {
             return Ok(session);
         }
-        let session = Session::new(self.id, &self.properties.limits)?;
+        let queue = sys::Queue::new(self.id, self.properties.stages)?;
+        let session = Session::first(queue, self.properties.limits.memory_bytes)?;
         Ok(self.session.get_or_init(|| session))
     }
 }
 
 impl Clone for Device {
     fn clone(&self) -> Self {
-        Self::new(self.0)
+        if let Some(session) = self.queue {
+            session.handles.fetch_add(1, Ordering::Relaxed);
+        }
+        Self::on_queue(self.shared, self.queue)
     }
 }
 
 impl Drop for Device {
     fn drop(&mut self) {
         // A CPU driver can crash if the process exits under its running threads.
-        if self.0.handles.fetch_sub(1, Ordering::AcqRel) == 1
-            && let Some(session) = self.0.session.get()
+        let is_last = |handles: &AtomicUsize| handles.fetch_sub(1, Ordering::AcqRel) == 1;
+        if let Some(session) = self.queue
+            && is_last(&session.handles)
         {
             let _ = session.finish();
+        }
+        if is_last(&self.shared.handles)
+            && let Some(session) = self.shared.session.get()
+        {
+            let _ = session.finish();
+            session.context.pool.clear();
         }
     }
 }
 
 impl PartialEq for Device {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
+        std::ptr::eq(self.shared, other.shared)
     }
 }
 

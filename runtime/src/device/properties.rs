@@ -57,6 +57,8 @@ pub(super) struct Properties {
     pub platform: String,
     pub kind: DeviceKind,
     pub limits: Limits,
+    /// Whether large transfers go through pinned memory.
+    pub stages: bool,
     pub target: Target,
 }
 
@@ -161,6 +163,10 @@ impl Properties {
             name: id.info(ffi::CL_DEVICE_NAME)?.text(),
             platform,
             kind,
+            stages: match std::env::var_os("TYPECL_STAGING") {
+                Some(setting) if !setting.is_empty() => setting != "0",
+                _ => kind == DeviceKind::DiscreteGpu,
+            },
             limits,
             target,
         }))

@@ -12,7 +12,7 @@ use crate::util::lock;
 const MAX_ORPHANS: usize = 64;
 
 thread_local! {
-    /// By the index of the device.
+    /// By the key of the device.
     static INBOXES: RefCell<Vec<Arc<Inbox>>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -54,7 +54,9 @@ impl Inbox {
             });
             faults.len_after_pruning = faults.list.len();
         }
-        faults.list.push_back(fault);
+        // Queues are settled in any order.
+        let place = faults.list.partition_point(|it| it.serial < fault.serial);
+        faults.list.insert(place, fault);
     }
 
     /// Takes the oldest panic that nothing has reported.

@@ -1,6 +1,7 @@
-//! The launches of one device whose outcomes the host has not seen.
+//! The launches of one queue whose outcomes the host has not seen.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use typecl_codegen::compile::reports::{CLEAR, GATES, NO_RECORD, RECORD_WORDS};
@@ -10,7 +11,8 @@ use super::outcome::{Fault, Watch};
 use super::printer::{self, Printer};
 use super::{Inbox, Outcome, Panic, WORD};
 use crate::Result;
-use crate::sys::{Memory, Queue};
+use crate::device::Session;
+use crate::sys::{Event, Memory, PinnedMemory, Queue, Region};
 use crate::util::lock;
 
 /// How many launches the ledger lists, and so the most records that it hands out.
@@ -22,7 +24,7 @@ const UNUSED_RECORD: u32 = CAPACITY as u32;
 #[derive(Clone, Copy)]
 pub(crate) struct Needs {
     pub kernel: &'static Kernel,
-    /// The index of the device.
+    /// The key of the device.
     pub device: usize,
     pub can_fault: bool,
     /// Whether it could hang on what a panic left behind, and so looks at the records upstream.
@@ -63,15 +65,28 @@ pub(crate) struct Ledger {
 
 #[derive(Default)]
 struct Book {
-    pending: Vec<Pending>,
+    pending: VecDeque<Pending>,
     /// How many records are handed out. The others are clear.
     records: usize,
     printer: Printer,
-    faults: u64,
+    /// Oldest first. Between them they hold the first `records_sent` records.
+    checkpoints: VecDeque<Checkpoint>,
+    records_sent: usize,
+    spare_copies: Vec<PinnedMemory<u32>>,
+}
+
+/// A copy of some records that is on its way to the host.
+struct Checkpoint {
+    copy: PinnedMemory<u32>,
+    first_record: usize,
+    /// The serial of the last launch ahead of it.
+    last_launch: u64,
+    end: Event,
 }
 
 /// A launch with an open outcome.
 struct Pending {
+    serial: u64,
     kernel: &'static Kernel,
     outcome: Arc<Outcome>,
     upstream: Vec<Arc<Outcome>>,
@@ -93,7 +108,7 @@ impl Ledger {
     /// Returns the outcome for the buffers that it writes, or `None` if they are sound.
     pub fn enter<'a>(
         &self,
-        queue: &Queue,
+        session: &'static Session,
         needs: Needs,
         upstream: impl Iterator<Item = &'a Arc<Outcome>> + Clone,
         enqueue: impl FnOnce(Slots<'_>) -> Result<()>,
@@ -114,13 +129,17 @@ impl Ledger {
             }
         }
 
-        let book = &mut *lock(&self.book);
+        // Neither a kernel nor this ledger can see the records of another queue.
+        let mut foreign = (upstream.clone()).filter(|it| !std::ptr::eq(it.session, session));
+        foreign.try_for_each(|outcome| outcome.resolve())?;
+
+        let (queue, book) = (&session.queue, &mut *lock(&self.book));
         let open = upstream.clone().filter(|outcome| outcome.is_open());
         let watch_upstream = || {
             open.clone()
                 .fold(Watch::default(), |all, one| all.union(one.watch))
         };
-        if book.pending.len() == CAPACITY
+        if book.pending.len().max(book.records) == CAPACITY
             || needs.prints && self.has_output()
             || needs.gated && watch_upstream().records().is_none()
         {
@@ -147,10 +166,12 @@ impl Ledger {
         }
         enqueue(slots)?;
 
-        let outcome = Outcome::open(watch);
+        static LAUNCHES: AtomicU64 = AtomicU64::new(0);
+        let outcome = Outcome::open(session, watch);
         book.records += usize::from(record.is_some());
         self.has_output.fetch_or(needs.prints, Ordering::Relaxed);
-        book.pending.push(Pending {
+        book.pending.push_back(Pending {
+            serial: LAUNCHES.fetch_add(1, Ordering::Relaxed),
             kernel: needs.kernel,
             outcome: outcome.clone(),
             upstream: open.cloned().collect(),
@@ -171,6 +192,51 @@ impl Ledger {
         self.settle_book(queue, &mut lock(&self.book))
     }
 
+    /// Queues a read of the records of the launches so far, and gives the end of the last such read.
+    pub fn checkpoint(&self, queue: &Queue) -> Result<Option<Event>> {
+        let book = &mut *lock(&self.book);
+        book.catch_up(|checkpoint| checkpoint.end.is_done())?;
+        let Some(last_launch) = book.pending.back().map(|launch| launch.serial) else {
+            return Ok(None);
+        };
+        if (book.checkpoints.back()).is_none_or(|it| it.last_launch < last_launch) {
+            let [start, words] = [book.records_sent, book.records - book.records_sent]
+                .map(|records| records * RECORD_WORDS);
+            let len = words.max(RECORD_WORDS).next_power_of_two();
+            let mut copy = match book.spare_copies.iter().position(|it| it.len() == len) {
+                Some(index) => book.spare_copies.swap_remove(index),
+                None => queue.allocate_pinned(len)?,
+            };
+            queue.start_read(
+                Region::line(&self.table, start * WORD, words * WORD),
+                &mut copy,
+            )?;
+            book.checkpoints.push_back(Checkpoint {
+                copy,
+                first_record: book.records_sent,
+                last_launch,
+                end: queue.marker()?,
+            });
+            book.records_sent = book.records;
+        }
+        Ok(book.checkpoints.back().map(|it| it.end.clone()))
+    }
+
+    /// Learns the outcomes that checkpoints have brought.
+    pub fn catch_up(&self) -> Result<()> {
+        lock(&self.book).catch_up(|checkpoint| checkpoint.end.is_done())
+    }
+
+    /// Learns the outcome of a listed launch, and waits for later ones only if no checkpoint has it.
+    pub(super) fn resolve(&self, queue: &Queue, outcome: &Outcome) -> Result<()> {
+        let book = &mut *lock(&self.book);
+        book.catch_up(|_| Ok(outcome.is_open()))?;
+        match outcome.is_open() {
+            true => self.settle_book(queue, book),
+            false => Ok(()),
+        }
+    }
+
     fn settle_book(&self, queue: &Queue, book: &mut Book) -> Result<()> {
         // All that can fail comes first, so that a failure leaves every outcome open.
         let mut table = vec![0u32; book.records * RECORD_WORDS];
@@ -187,26 +253,52 @@ impl Ledger {
         }
 
         for launch in book.pending.drain(..) {
-            // What a launch does with garbage is not worth telling.
-            if let Some(faulty) = Outcome::first_faulty(launch.upstream.iter()) {
-                launch.outcome.settle(faulty.fault().cloned());
-                continue;
-            }
-            if let Some(output) = output.as_ref().filter(|_| launch.prints) {
-                printer::write_out(launch.kernel, output);
-            }
-            let panic = launch
-                .record
-                .and_then(|record| Panic::decode(launch.kernel, &records[record]));
-            let fault = panic.map(|panic| Fault::new(book.faults, panic));
-            if let Some(fault) = &fault {
-                book.faults += 1;
-                launch.inbox.inspect(|inbox| inbox.push(fault.clone()));
-            }
-            launch.outcome.settle(fault);
+            let record = launch.record.map(|record| &records[record][..]);
+            launch.settle(record, output.as_deref());
         }
-        book.records = 0;
+        (book.spare_copies).extend(book.checkpoints.drain(..).map(|it| it.copy));
+        (book.records, book.records_sent) = (0, 0);
         self.has_output.store(false, Ordering::Relaxed);
         Ok(())
+    }
+}
+
+impl Book {
+    /// Waits for each checkpoint in turn while it is `wanted`, and settles its launches. It stops
+    /// at one that prints, whose output only a full settling fetches.
+    fn catch_up(&mut self, wanted: impl Fn(&Checkpoint) -> Result<bool>) -> Result<()> {
+        while let Some(checkpoint) = self.checkpoints.front()
+            && wanted(checkpoint)?
+        {
+            let (records, _) = checkpoint.copy.as_slice()?.as_chunks::<RECORD_WORDS>();
+            let is_covered = |launch: &Pending| launch.serial <= checkpoint.last_launch;
+            while let Some(launch) = self.pending.pop_front_if(|it| is_covered(it) && !it.prints) {
+                let record = (launch.record).map(|it| &records[it - checkpoint.first_record][..]);
+                launch.settle(record, None);
+            }
+            if self.pending.front().is_some_and(is_covered) {
+                break;
+            }
+            (self.spare_copies).extend(self.checkpoints.pop_front().map(|it| it.copy));
+        }
+        Ok(())
+    }
+}
+
+impl Pending {
+    fn settle(self, record: Option<&[u32]>, output: Option<&[u32]>) {
+        // What a launch does with garbage is not worth telling.
+        if let Some(faulty) = Outcome::first_faulty(self.upstream.iter()) {
+            return self.outcome.settle(faulty.fault().cloned());
+        }
+        if let Some(output) = output.filter(|_| self.prints) {
+            printer::write_out(self.kernel, output);
+        }
+        let panic = record.and_then(|record| Panic::decode(self.kernel, record));
+        let fault = panic.map(|panic| Fault::new(self.serial, panic));
+        if let (Some(fault), Some(inbox)) = (&fault, self.inbox) {
+            inbox.push(fault.clone());
+        }
+        self.outcome.settle(fault);
     }
 }

@@ -6,10 +6,14 @@ use std::sync::{Arc, OnceLock};
 use typecl_codegen::compile::reports::GATES;
 
 use super::Panic;
+use crate::device::Session;
+use crate::sys::Event;
 use crate::{Error, Result};
 
 /// Whether a launch, or one that it depends on, panicked.
 pub(crate) struct Outcome {
+    /// The queue whose ledger lists the launch.
+    pub(super) session: &'static Session,
     /// While it is open: the records of which one would tell of a panic.
     pub(super) watch: Watch,
     /// Unset until the launch is settled.
@@ -17,9 +21,13 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    pub(super) fn open(watch: Watch) -> Arc<Self> {
+    pub(super) fn open(session: &'static Session, watch: Watch) -> Arc<Self> {
         let fault = OnceLock::new();
-        Arc::new(Self { watch, fault })
+        Arc::new(Self {
+            session,
+            watch,
+            fault,
+        })
     }
 
     pub(super) fn settle(&self, fault: Option<Arc<Fault>>) {
@@ -34,8 +42,25 @@ impl Outcome {
         matches!(self.fault.get(), Some(None))
     }
 
-    /// Its panic, if it is known to have one, which then counts as reported.
-    pub fn report(&self) -> Result<()> {
+    /// Waits until it is known.
+    pub fn resolve(&self) -> Result<()> {
+        match self.is_open() {
+            true => self.session.ledger.resolve(&self.session.queue, self),
+            false => Ok(()),
+        }
+    }
+
+    /// Sends for it without waiting. After the event, `resolve` does not block.
+    pub fn checkpoint(&self) -> Result<Option<Event>> {
+        match self.is_open() {
+            true => self.session.ledger.checkpoint(&self.session.queue),
+            false => Ok(None),
+        }
+    }
+
+    /// Waits until it is known, and gives its panic, which then counts as reported.
+    pub fn check(&self) -> Result<()> {
+        self.resolve()?;
         self.fault().map_or(Ok(()), |fault| Err(fault.report()))
     }
 
@@ -55,8 +80,8 @@ impl Outcome {
 
 /// A launch's own panic, which the outcomes of its dependents share.
 pub(super) struct Fault {
-    /// Its place among the device's panics.
-    serial: u64,
+    /// The place of its launch among all that were listed.
+    pub serial: u64,
     panic: Panic,
     reported: AtomicBool,
 }

@@ -391,7 +391,7 @@ impl Device {
             return Ok(&[]);
         };
         let session = self.session()?;
-        let known = &session.image_formats[index];
+        let known = &session.context.image_formats[index];
         if let Some(formats) = known.get() {
             return Ok(formats);
         }

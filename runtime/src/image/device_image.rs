@@ -6,6 +6,8 @@ use std::marker::PhantomData;
 use super::description::Untyped;
 use super::{Buffered, Description, Format, Image, ImageError, Kind, Plain, ToDescription};
 use crate::buffer::Storage;
+use crate::device::Context;
+use crate::dims::Block;
 use crate::sys::{ImageMemory, Memory, Queue};
 use crate::{Buffer, Device, Dims, Error, Result};
 
@@ -34,13 +36,23 @@ pub struct DeviceImage<F, const N: usize, K = Plain> {
 /// An image object over a buffer.
 pub(crate) struct OverBuffer {
     pub image: Memory,
-    queue: &'static Queue,
+    context: &'static Context,
+}
+
+impl OverBuffer {
+    fn new(buffer: &Storage, untyped: Untyped) -> Result<Self> {
+        let session = buffer.device.session()?;
+        Ok(Self {
+            image: create(&session.queue, untyped, Some(&buffer.memory))?,
+            context: session.context,
+        })
+    }
 }
 
 impl Drop for OverBuffer {
     fn drop(&mut self) {
         // PoCL 7 frees such an image while a queued kernel still needs it.
-        let _ = self.queue.finish();
+        let _ = self.context.drain();
     }
 }
 
@@ -96,9 +108,18 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
         Image::from_pixels(self.dims, self.to_vec()?)
     }
 
-    /// The device that holds it.
+    /// The device that holds it, with the queue that runs its transfers.
     pub fn device(&self) -> &Device {
         &self.storage.device
+    }
+
+    /// Sends its later transfers to the queue of `device`. Nothing is copied.
+    ///
+    /// # Errors
+    ///
+    /// If that is another device.
+    pub fn set_queue(&mut self, device: &Device) -> Result<()> {
+        self.storage.set_queue(device)
     }
 
     /// The extent of each coordinate.
@@ -122,13 +143,16 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
         untyped.check_device(device)?;
         if K::TYPE == <Buffered as Kind<1>>::TYPE {
             let storage = Storage::new(device, untyped.bytes())?;
-            let queue = storage.queue()?;
-            let image = create(queue, untyped, Some(&storage.memory))?;
-            return Ok(Self::new(storage, dims, Some(OverBuffer { image, queue })));
+            let image = OverBuffer::new(&storage, untyped)?;
+            return Ok(Self::new(storage, dims, Some(image)));
         }
         let allocate = |queue: &Queue| create(queue, untyped, None);
+        let touch = |queue: &Queue, memory: &Memory| {
+            let corner = (Self::typed(memory), &Block::packed([1; 3]));
+            queue.fill_image(corner, F::Pixel::default(), [0; 4])
+        };
         Ok(Self::new(
-            Storage::allocate_with(device, untyped.bytes(), allocate)?,
+            Storage::allocate_with(device, untyped.bytes(), allocate, touch)?,
             dims,
             None,
         ))
@@ -173,9 +197,10 @@ impl<F: Format> DeviceImage<F, 1, Buffered> {
                 return Err(ImageError::BufferTooSmall { width, len }.into());
             }
             untyped.check_device(buffer.device())?;
-            let queue = buffer.storage.queue()?;
-            let image = create(queue, untyped, Some(&buffer.storage.memory))?;
-            Ok((description.dims(), OverBuffer { image, queue }))
+            Ok((
+                description.dims(),
+                OverBuffer::new(&buffer.storage, untyped)?,
+            ))
         });
         match made {
             Ok((dims, image)) => Ok(Self::new(buffer.storage, dims, Some(image))),

@@ -3,6 +3,7 @@
 use super::{DeviceImage, Format, Kind};
 use crate::buffer::with_capacity;
 use crate::dims::{Block, Enclosure};
+use crate::util::span;
 use crate::{Buffer, DeviceType, Error, Rect, RegionError, Result, Side, ToDims};
 
 /// Transfers. A [`Rect`] counts pixels, and may give pitches for a slice or a buffer.
@@ -15,9 +16,8 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
     /// Waits for the launches so far, and copies the pixels of all layers to a new `Vec`.
     pub fn to_vec(&self) -> Result<Vec<F::Pixel>> {
         let mut pixels = with_capacity(self.dims.len())?;
-        let image = Self::typed(&self.storage.memory);
-        (self.storage)
-            .read_with(|queue| queue.read_image_to_end(image, &self.whole(), &mut pixels))?;
+        let all = Self::typed(&self.storage.memory).region(&self.whole());
+        (self.storage).read_with(|queue| queue.read_to_end(all, self.dims.len(), &mut pixels))?;
         Ok(pixels)
     }
 
@@ -82,7 +82,7 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
             });
         }
         // OpenCL copies between kinds only one layer at a time.
-        let scratch = source.scratch(from.len(), size_of::<F::Pixel>())?;
+        let scratch = self.storage.scratch(from.len(), size_of::<F::Pixel>())?;
         self.storage.copy_with(source, is_whole, |queue, memory| {
             queue.copy_image_to_buffer((pixels, &from), (&scratch.memory, 0))?;
             queue.copy_buffer_to_image((&scratch.memory, 0), (Self::typed(memory), &to))
@@ -98,9 +98,12 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
         }
         // Within one image, NVIDIA's driver reads from the destination's slices.
         let scratch = self.storage.scratch(from.len(), size_of::<F::Pixel>())?;
-        let (queue, image) = (self.storage.queue()?, Self::typed(&self.storage.memory));
-        queue.copy_image_to_buffer((image, &from), (&scratch.memory, 0))?;
-        queue.copy_buffer_to_image((&scratch.memory, 0), (image, &to))
+        let _span = span!("copy");
+        self.storage.write_with(false, |queue, memory| {
+            let image = Self::typed(memory);
+            queue.copy_image_to_buffer((image, &from), (&scratch.memory, 0))?;
+            queue.copy_buffer_to_image((&scratch.memory, 0), (image, &to))
+        })
     }
 
     /// Queues overwriting a region with one of a buffer.
@@ -108,21 +111,18 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
         let from = source.block(&rect, Side::Source)?;
         let to = self.block(&rect, Side::Destination)?;
         let (source, size) = (&source.storage, size_of::<F::Pixel>());
-        self.storage
-            .copy_with(source, self.is_whole(&to), |queue, memory| {
-                if from.is_contiguous() {
-                    let start = from.span().start;
-                    return queue
-                        .copy_buffer_to_image((&source.memory, start), (Self::typed(memory), &to));
-                }
-                // OpenCL takes no pitches here.
-                let (scratch, packed) = (
-                    source.scratch(from.len(), size)?,
-                    Block::packed(to.extents()),
-                );
-                queue.copy_block((&source.memory, &from), (&scratch.memory, &packed), size)?;
-                queue.copy_buffer_to_image((&scratch.memory, 0), (Self::typed(memory), &to))
-            })
+        // OpenCL takes no pitches here.
+        let scratch = (!from.is_contiguous()).then(|| self.storage.scratch(from.len(), size));
+        let (scratch, is_whole) = (scratch.transpose()?, self.is_whole(&to));
+        self.storage.copy_with(source, is_whole, |queue, memory| {
+            let image = (Self::typed(memory), &to);
+            let Some(scratch) = &scratch else {
+                return queue.copy_buffer_to_image((&source.memory, from.span().start), image);
+            };
+            let packed = Block::packed(to.extents());
+            queue.copy_block((&source.memory, &from), (&scratch.memory, &packed), size)?;
+            queue.copy_buffer_to_image((&scratch.memory, 0), image)
+        })
     }
 
     /// Queues overwriting a region of a buffer with one of the image.
@@ -135,15 +135,13 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
             to.len() == buffer.len(),
         );
         let pixels = Self::typed(&source.memory);
+        let scratch = (!to.is_contiguous()).then(|| buffer.storage.scratch(from.len(), size));
+        let scratch = scratch.transpose()?;
         buffer.storage.copy_with(source, is_whole, |queue, memory| {
-            if to.is_contiguous() {
-                let start = to.span().start;
-                return queue.copy_image_to_buffer((pixels, &from), (memory, start));
-            }
-            let (scratch, packed) = (
-                source.scratch(from.len(), size)?,
-                Block::packed(to.extents()),
-            );
+            let Some(scratch) = &scratch else {
+                return queue.copy_image_to_buffer((pixels, &from), (memory, to.span().start));
+            };
+            let packed = Block::packed(to.extents());
             queue.copy_image_to_buffer((pixels, &from), (&scratch.memory, 0))?;
             queue.copy_block((&scratch.memory, &packed), (memory, &to), size)
         })
@@ -171,9 +169,8 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
         visit: impl FnOnce(&mut [&mut [F::Pixel]]) -> T,
     ) -> Result<T> {
         let block = self.region(origin, region, Side::Destination)?;
-        let image = Self::typed(&self.storage.memory);
         self.storage
-            .read_with(|queue| queue.map_image_mut(image, &block, visit))
+            .modify_with(|queue, memory| queue.map_image_mut(Self::typed(memory), &block, visit))
     }
 
     fn fill_block(&mut self, block: &Block, texel: F::Texel) -> Result<()> {

@@ -1,7 +1,7 @@
 //! What a launch passes for one parameter.
 
 use crate::Element;
-use crate::buffer::Storage;
+use crate::buffer::{Access, Order, Storage};
 use crate::sys::Memory;
 
 /// The argument for one parameter of a kernel.
@@ -76,6 +76,15 @@ impl<'a> Argument<'a> {
             Kind::Value(_) => None,
             Kind::Read(storage, _) => Some(storage),
             Kind::Write(storage, _) => Some(storage),
+        }
+    }
+
+    #[inline]
+    pub(super) fn access(&self) -> Option<(&Order, Access)> {
+        match &self.0 {
+            Kind::Value(_) => None,
+            Kind::Read(storage, _) => Some((&storage.order, Access::Read)),
+            Kind::Write(storage, _) => Some((&storage.order, Access::Write)),
         }
     }
 

@@ -164,7 +164,7 @@ impl Built {
         arguments: &[Argument<'_>],
         slots: Slots<'_>,
         [global, group]: [&[usize]; 2],
-    ) -> Result<()> {
+    ) -> Result<Option<sys::Event>> {
         let word = |word: u32| Value::Scalar {
             bits: word.into(),
             bytes: size_of::<u32>(),

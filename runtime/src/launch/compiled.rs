@@ -10,7 +10,7 @@ use typecl_codegen::compile::{Launch, Plan, Program, VariantKey};
 
 use super::KernelHandle;
 use super::built::Built;
-use crate::util::lock;
+use crate::util::{lock, span};
 use crate::{Device, Error, Result};
 
 /// Our compiler and the driver's recurse as deeply as a kernel nests. Only touched pages cost.
@@ -22,7 +22,7 @@ pub(super) struct Compiled {
     builds: Mutex<Vec<(BuildKey, &'static Slot<Built>)>>,
 }
 
-/// The index of a device, and a variant.
+/// The key of a device, and a variant.
 type BuildKey = (usize, VariantKey);
 
 impl Compiled {
@@ -57,7 +57,7 @@ impl Compiled {
     }
 
     pub fn built(&'static self, device: &Device, variant: VariantKey) -> Result<&'static Built> {
-        let key = (device.index(), variant);
+        let key = (device.key(), variant);
         let mut builds = lock(&self.builds);
         let known = builds
             .iter()
@@ -65,6 +65,7 @@ impl Compiled {
             .map(|&(_, slot)| slot);
         let slot = known.unwrap_or_else(|| builds.push_mut((key, Slot::leak())).1);
         drop(builds);
+        let _span = (slot.made.get().is_none()).then(|| span!("build", kernel = self.name()));
         slot.get_or_make(|| Built::new(self, device, variant))
     }
 }

@@ -15,7 +15,9 @@ use typecl_codegen::compile::Launch;
 use typecl_codegen::ir;
 
 use self::compiled::{Compiled, on_large_stack};
+use crate::buffer::Turn;
 use crate::fault::{Needs, Outcome};
+use crate::util::span;
 use crate::{Device, Error, IntoGrid, Result};
 
 /// One instantiation of a `#[kernel]` function.
@@ -67,6 +69,11 @@ fn check_and_run(
     let mut buffers = arguments.iter().filter_map(Argument::storage);
     buffers.try_for_each(|storage| storage.expect_device(device))?;
     let compiled = Compiled::of(kernel)?;
+    let _span = span!(
+        "launch",
+        kernel = compiled.name(),
+        items = launch.extents.iter().product::<usize>()
+    );
     let launch = Launch {
         group: sizes::group(compiled, device, &launch)?,
         ..launch
@@ -146,7 +153,7 @@ fn run(
         (None, Ok(global)) => {
             let needs = Needs {
                 kernel,
-                device: device.index(),
+                device: device.key(),
                 can_fault: plan.can_fault,
                 gated: built.gated,
                 prints: built.prints,
@@ -154,12 +161,14 @@ fn run(
             let session = device.session()?;
             let sizes = [&global, &plan.group].map(|size| &size[..kernel.dimensions]);
             session.make_room()?;
-            session
-                .ledger
-                .enter(&session.queue, needs, upstream, |slots| {
-                    let queued = built.enqueue(&session.queue, launch, arguments, slots, sizes);
-                    queued.map_err(|error| built.explain(error, name, device, &plan.group))
-                })?
+            let _turn = Turn::begin(session, arguments.iter().filter_map(Argument::access))?;
+            session.enter(needs, upstream, |slots| {
+                let queued = built.enqueue(&session.queue, launch, arguments, slots, sizes);
+                let event =
+                    queued.map_err(|error| built.explain(error, name, device, &plan.group))?;
+                session.note_launch(name, event);
+                Ok(())
+            })?
         }
     };
     for storage in arguments.iter_mut().filter_map(Argument::output) {

@@ -2,10 +2,12 @@
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::sync::{Arc, OnceLock};
 
 use ocl::core::{self, PlatformId};
 use ocl::ffi::{self, cl_int, cl_uint};
 
+use super::staging::Staging;
 use super::{Info, check, create};
 use crate::{Error, Result};
 
@@ -88,15 +90,27 @@ impl DeviceId {
     }
 }
 
-/// An in-order queue, in a context that holds only its device.
+/// An in-order queue.
 pub struct Queue {
     pub(super) device: core::DeviceId,
     pub(super) context: ocl::Context,
     pub(super) queue: ocl::Queue,
+    /// Whether its events have times.
+    pub(super) is_timed: bool,
+    pub(super) siblings: Arc<Siblings>,
+}
+
+/// What the queues of one device in one context share.
+pub(super) struct Siblings {
+    /// Only a device with memory of its own gains from it.
+    pub staging: Option<Staging>,
+    /// A queue with nothing to wait for, which maps pinned memory.
+    mapper: OnceLock<ocl::Queue>,
 }
 
 impl Queue {
-    pub fn new(id: DeviceId) -> Result<Self> {
+    /// In a new context that holds only its device.
+    pub fn new(id: DeviceId, stages: bool) -> Result<Self> {
         let properties = [
             ffi::CL_CONTEXT_PLATFORM as isize,
             id.platform.as_ptr() as isize,
@@ -109,19 +123,44 @@ impl Queue {
         })?;
         // SAFETY: the context is new, and this is its one owner.
         let context = unsafe { core::Context::from_raw_create_ptr(context) }.into();
-        // There is no other way to make an `ocl::Queue`.
-        let queue =
-            ocl::Queue::new(&context, id.to_ocl(), None).map_err(|error| Error::Driver {
-                call: "clCreateCommandQueue",
-                code: error
-                    .api_status()
-                    .map_or(ffi::CL_INVALID_DEVICE, |status| status as i32),
-            })?;
-        Ok(Self {
+        let queue = open(&context, id.device, false)?;
+        Ok(Self::first(id, context, queue, stages))
+    }
+
+    fn first(id: DeviceId, context: ocl::Context, queue: ocl::Queue, stages: bool) -> Self {
+        Self {
             device: id.device,
             context,
             queue,
-        })
+            is_timed: false,
+            siblings: Arc::new(Siblings {
+                staging: stages.then(Staging::default),
+                mapper: OnceLock::new(),
+            }),
+        }
+    }
+
+    /// Another queue of the same device and context.
+    pub fn sibling(&self, is_timed: bool) -> Result<Self> {
+        Ok(self.beside(open(&self.context, self.device, is_timed)?, is_timed))
+    }
+
+    fn beside(&self, queue: ocl::Queue, is_timed: bool) -> Self {
+        Self {
+            device: self.device,
+            context: self.context.clone(),
+            queue,
+            is_timed,
+            siblings: self.siblings.clone(),
+        }
+    }
+
+    pub(super) fn mapper(&self) -> Result<ocl::Queue> {
+        if let Some(mapper) = self.siblings.mapper.get() {
+            return Ok(mapper.clone());
+        }
+        let mapper = open(&self.context, self.device, false)?;
+        Ok(self.siblings.mapper.get_or_init(|| mapper).clone())
     }
 
     pub fn as_ocl(&self) -> &ocl::Queue {
@@ -133,4 +172,18 @@ impl Queue {
         // SAFETY: `self` keeps the queue alive.
         check("clFinish", unsafe { ffi::clFinish(self.queue.as_ptr()) })
     }
+}
+
+/// There is no other way to make an `ocl::Queue`.
+fn open(context: &ocl::Context, device: core::DeviceId, is_timed: bool) -> Result<ocl::Queue> {
+    let properties = is_timed.then_some(ocl::flags::QUEUE_PROFILING_ENABLE);
+    let queue = ocl::Queue::new(context, device.into(), properties);
+    queue.map_err(|error| ocl_error("clCreateCommandQueue", &error))
+}
+
+pub(super) fn ocl_error(call: &'static str, error: &ocl::Error) -> Error {
+    let code = error
+        .api_status()
+        .map_or(ffi::CL_INVALID_VALUE, |it| it as i32);
+    Error::Driver { call, code }
 }

@@ -2,7 +2,6 @@
 //! pixels, which they refuse, is left out here.
 
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr::{null, null_mut};
 
@@ -10,7 +9,8 @@ use ocl::builders::ImageDescriptor;
 use ocl::enums::MemObjectType;
 use ocl::ffi;
 
-use super::{Memory, Queue, check, create};
+use super::transfer::{Shape, as_uninit};
+use super::{Memory, Queue, Region, check, create};
 use crate::buffer::{Packing, with_capacity};
 use crate::dims::Block;
 use crate::{Element, Result};
@@ -40,11 +40,20 @@ impl<'a, P: Element> ImageMemory<'a, P> {
         (self.kind == MemObjectType::Image1dBuffer).then_some(self.memory)
     }
 
-    /// Drivers disagree on which pitch parts the layers of a 1-D array, so both do.
-    fn pitches(&self, host: &Block) -> [usize; 2] {
-        match host.byte_pitches(size_of::<P>()) {
-            [row, _] if self.kind == MemObjectType::Image1dArray => [row, row],
-            pitches => pitches,
+    pub fn region(&self, block: &Block) -> Region<'a> {
+        let pixel_bytes = size_of::<P>();
+        if let Some(buffer) = self.buffer() {
+            let span = block.span();
+            return Region::line(buffer, span.start * pixel_bytes, span.len() * pixel_bytes);
+        }
+        Region {
+            memory: self.memory,
+            shape: Shape::Image {
+                pixel_bytes,
+                is_1d_array: self.kind == MemObjectType::Image1dArray,
+            },
+            origin: block.origin(),
+            extents: block.extents(),
         }
     }
 }
@@ -99,56 +108,12 @@ impl Queue {
     /// Waits for the queue, and copies `from` in the image to `to` in `out`.
     pub fn read_image<P: Element>(
         &self,
-        source: (ImageMemory<'_, P>, &Block),
+        (image, from): (ImageMemory<'_, P>, &Block),
         (out, to): (&mut [P], &Block),
     ) -> Result<()> {
-        // SAFETY: the layouts are equal, and `read_image_uninit` stores only valid values.
-        let out = unsafe { &mut *(std::ptr::from_mut(out) as *mut [MaybeUninit<P>]) };
-        self.read_image_uninit(source, (out, to))
-    }
-
-    /// Waits for the queue, and appends a block to `out`, which has room.
-    pub fn read_image_to_end<P: Element>(
-        &self,
-        image: ImageMemory<'_, P>,
-        from: &Block,
-        out: &mut Vec<P>,
-    ) -> Result<()> {
-        let room = out.spare_capacity_mut();
-        self.read_image_uninit((image, from), (room, &Block::packed(from.extents())))?;
-        // SAFETY: the read has initialized these pixels.
-        unsafe { out.set_len(out.len() + from.len()) };
-        Ok(())
-    }
-
-    fn read_image_uninit<P: Element>(
-        &self,
-        (image, from): (ImageMemory<'_, P>, &Block),
-        (out, to): (&mut [MaybeUninit<P>], &Block),
-    ) -> Result<()> {
-        assert!(from.extents() == to.extents());
-        let (out, [row, slice]) = (&mut out[to.span()], image.pitches(to));
-        if let Some(buffer) = image.buffer() {
-            return self.read_uninit(buffer, from.span().start, out);
-        } else if out.is_empty() {
-            return self.finish();
-        }
-        // SAFETY: the call blocks and writes only inside the span, and any bits are a plain value.
-        check("clEnqueueReadImage", unsafe {
-            ffi::clEnqueueReadImage(
-                self.queue.as_ptr(),
-                image.memory.0,
-                ffi::CL_TRUE,
-                from.origin().as_ptr(),
-                from.extents().as_ptr(),
-                row,
-                slice,
-                out.as_mut_ptr().cast(),
-                0,
-                null(),
-                null_mut(),
-            )
-        })
+        // SAFETY: it goes to `receive`.
+        let out = unsafe { as_uninit(&mut out[to.span()]) };
+        self.receive(image.region(from), out, to.byte_pitches(size_of::<P>()))
     }
 
     /// Copies `from` in `data` to `to` in the image, and waits until `data` is free again.
@@ -157,28 +122,8 @@ impl Queue {
         (data, from): (&[P], &Block),
         (image, to): (ImageMemory<'_, P>, &Block),
     ) -> Result<()> {
-        assert!(from.extents() == to.extents());
-        let (data, [row, slice]) = (&data[from.span()], image.pitches(from));
-        if let Some(buffer) = image.buffer() {
-            return self.write(buffer, to.span().start, data);
-        }
-        // SAFETY: the call blocks, and reads only inside the span.
-        self.on_block("clEnqueueWriteImage", to, |queue, origin, region| unsafe {
-            let (image, data, wait) = (image.memory.0, data.as_ptr().cast(), ffi::CL_TRUE);
-            ffi::clEnqueueWriteImage(
-                queue,
-                image,
-                wait,
-                origin,
-                region,
-                row,
-                slice,
-                data,
-                0,
-                null(),
-                null_mut(),
-            )
-        })
+        let pitches = from.byte_pitches(size_of::<P>());
+        self.send(image.region(to), &data[from.span()], pitches)
     }
 
     /// Queues a fill with a pixel, whose texel has the bits of four `float`s, `int`s or `uint`s.
@@ -249,8 +194,8 @@ impl Queue {
             let to = Block::line(start..start + from.len());
             return self.copy_block((own, from), (buffer, &to), size_of::<P>());
         } else if image.kind == MemObjectType::Image1dArray {
-            let mut pixels = with_capacity(from.len())?;
-            self.read_image_to_end(image, from, &mut pixels)?;
+            let mut pixels = with_capacity::<P>(from.len())?;
+            self.read_to_end(image.region(from), from.len(), &mut pixels)?;
             return self.write(buffer, start, &pixels);
         }
         // SAFETY: no host memory is involved.
@@ -285,7 +230,8 @@ impl Queue {
             return self.copy_block((buffer, &from), (own, to), size_of::<P>());
         } else if image.kind == MemObjectType::Image1dArray {
             let mut pixels = with_capacity(to.len())?;
-            self.read_to_end(buffer, start..start + to.len(), &mut pixels)?;
+            let from = Region::line(buffer, start * size_of::<P>(), to.len() * size_of::<P>());
+            self.read_to_end(from, to.len(), &mut pixels)?;
             return self.write_image((&pixels, &Block::packed(to.extents())), (image, to));
         }
         // SAFETY: no host memory is involved.

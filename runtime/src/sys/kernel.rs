@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 
 use ocl::{core, ffi};
 
-use super::{Info, Memory, Queue, check, create};
+use super::{Event, Info, Memory, Queue, check, create};
 use crate::{Error, Result};
 
 /// A kernel object. It keeps its program alive, but not its arguments.
@@ -113,7 +113,7 @@ impl Queue {
         arguments: impl Iterator<Item = Value<'a>>,
         global: &[usize],
         group: &[usize],
-    ) -> Result<()> {
+    ) -> Result<Option<Event>> {
         let (queue, kernel) = (self.queue.as_ptr(), kernel.0.as_ptr());
         for (index, value) in (0..).zip(arguments) {
             let (size, data) = match &value {
@@ -141,7 +141,7 @@ impl Queue {
         let (axes, global, group) = (global.len() as u32, global.as_ptr(), group.as_ptr());
         // SAFETY: both sizes have `axes` entries. Generated code stays inside its buffers, and the
         // driver keeps those alive until it has run.
-        check("clEnqueueNDRangeKernel", unsafe {
+        self.timed("clEnqueueNDRangeKernel", |event| unsafe {
             ffi::clEnqueueNDRangeKernel(
                 queue,
                 kernel,
@@ -151,7 +151,7 @@ impl Queue {
                 group,
                 0,
                 null(),
-                null_mut(),
+                event,
             )
         })
     }

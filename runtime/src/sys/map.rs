@@ -1,4 +1,4 @@
-//! Lending the pixels of an image to the host.
+//! Lending the elements of a buffer or the pixels of an image to the host.
 
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
@@ -121,7 +121,7 @@ impl Mapping<'_> {
             return Ok(());
         }
         let (queue, memory) = (self.0.queue.as_ptr(), self.1.0);
-        // SAFETY: the driver gave this pointer for this image, and no row of it is lent any more.
+        // SAFETY: the driver gave this pointer for this object, and no row of it is lent any more.
         check("clEnqueueUnmapMemObject", unsafe {
             ffi::clEnqueueUnmapMemObject(queue, memory, start, 0, null(), null_mut())
         })

@@ -1,14 +1,13 @@
-//! Memory objects and transfers. Drivers check each range against the memory object; the host's
-//! side always comes from a slice.
+//! Memory objects, fills and copies. Drivers check each range against the memory object.
 
-use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr::{null, null_mut};
 
 use ocl::ffi;
 
-use super::{Queue, check, create};
-use crate::{Element, Result};
+use super::{Queue, Region, check, create};
+use crate::Result;
+use crate::dims::Block;
 
 /// A buffer object. The driver frees it when it is dropped and no queued command uses it.
 pub struct Memory(pub(super) ffi::cl_mem);
@@ -18,9 +17,18 @@ unsafe impl Send for Memory {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Memory {}
 
+impl Memory {
+    /// Another owner of the same object.
+    pub fn share(&self) -> Self {
+        // SAFETY: `self` keeps the object alive.
+        unsafe { ffi::clRetainMemObject(self.0) };
+        Self(self.0)
+    }
+}
+
 impl Drop for Memory {
     fn drop(&mut self) {
-        // SAFETY: this is the one owner.
+        // SAFETY: this owns one reference.
         unsafe { ffi::clReleaseMemObject(self.0) };
     }
 }
@@ -45,78 +53,6 @@ impl Queue {
             ffi::clCreateBuffer(context, flags, bytes.len(), data, code)
         });
         memory.map(Memory)
-    }
-
-    /// Copies `data` to the elements of `memory` from `start` on, and waits until `data` is free.
-    pub fn write<T: Element>(&self, memory: &Memory, start: usize, data: &[T]) -> Result<()> {
-        assert!(T::PLAIN);
-        let (queue, bytes, data) = (self.queue.as_ptr(), size_of_val(data), data.as_ptr().cast());
-        if bytes == 0 {
-            return Ok(());
-        }
-        // SAFETY: the call blocks, and reads just the slice.
-        check("clEnqueueWriteBuffer", unsafe {
-            ffi::clEnqueueWriteBuffer(
-                queue,
-                memory.0,
-                ffi::CL_TRUE,
-                start * size_of::<T>(),
-                bytes,
-                data,
-                0,
-                null(),
-                null_mut(),
-            )
-        })
-    }
-
-    /// Waits for the queue, and fills `out` with the elements of `memory` from `start` on.
-    pub fn read<T: Element>(&self, memory: &Memory, start: usize, out: &mut [T]) -> Result<()> {
-        // SAFETY: the layouts are equal, and `read_uninit` stores only valid values.
-        let out = unsafe { &mut *(std::ptr::from_mut(out) as *mut [MaybeUninit<T>]) };
-        self.read_uninit(memory, start, out)
-    }
-
-    /// Waits for the queue, and appends these elements of `memory` to `out`, which has room.
-    pub fn read_to_end<T: Element>(
-        &self,
-        memory: &Memory,
-        elements: Range<usize>,
-        out: &mut Vec<T>,
-    ) -> Result<()> {
-        let room = &mut out.spare_capacity_mut()[..elements.len()];
-        self.read_uninit(memory, elements.start, room)?;
-        // SAFETY: the read has initialized these elements.
-        unsafe { out.set_len(out.len() + elements.len()) };
-        Ok(())
-    }
-
-    pub(super) fn read_uninit<T: Element>(
-        &self,
-        memory: &Memory,
-        start: usize,
-        out: &mut [MaybeUninit<T>],
-    ) -> Result<()> {
-        assert!(T::PLAIN);
-        let (start, bytes) = (start * size_of::<T>(), size_of_val(out));
-        if bytes == 0 {
-            return self.finish();
-        }
-        let (queue, out) = (self.queue.as_ptr(), out.as_mut_ptr().cast());
-        // SAFETY: the call blocks and writes just the slice, and any bits are a plain value.
-        check("clEnqueueReadBuffer", unsafe {
-            ffi::clEnqueueReadBuffer(
-                queue,
-                memory.0,
-                ffi::CL_TRUE,
-                start,
-                bytes,
-                out,
-                0,
-                null(),
-                null_mut(),
-            )
-        })
     }
 
     /// Queues a fill of `bytes` with `pattern`, whose length is a power of two up to 128.
@@ -165,6 +101,50 @@ impl Queue {
                 start,
                 bytes.start,
                 bytes.len(),
+                0,
+                null(),
+                null_mut(),
+            )
+        })
+    }
+
+    /// Queues a copy between blocks of the same extents, whose elements are `size` bytes.
+    pub fn copy_block(
+        &self,
+        (source, from): (&Memory, &Block),
+        (destination, to): (&Memory, &Block),
+        size: usize,
+    ) -> Result<()> {
+        if size == 0 || from.len() == 0 {
+            return Ok(());
+        } else if from.is_contiguous() && to.is_contiguous() {
+            let (start, span) = (from.span().start * size, to.span());
+            return self.copy(
+                source,
+                start,
+                destination,
+                span.start * size..span.end * size,
+            );
+        }
+        let ([from_row, from_slice], [to_row, to_slice]) =
+            (from.byte_pitches(size), to.byte_pitches(size));
+        let (from, to) = (
+            Region::rect(source, from, size),
+            Region::rect(destination, to, size),
+        );
+        // SAFETY: no host memory is involved, and each array has three entries.
+        check("clEnqueueCopyBufferRect", unsafe {
+            ffi::clEnqueueCopyBufferRect(
+                self.queue.as_ptr(),
+                source.0,
+                destination.0,
+                from.origin.as_ptr(),
+                to.origin.as_ptr(),
+                from.extents.as_ptr(),
+                from_row,
+                from_slice,
+                to_row,
+                to_slice,
                 0,
                 null(),
                 null_mut(),

@@ -10,21 +10,27 @@
 mod binary;
 mod conjure;
 mod device;
+mod event;
 mod image;
 mod kernel;
 mod map;
 mod memory;
-mod rect;
+mod pinned;
+mod staging;
+mod transfer;
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
 pub use conjure::{conjure, duplicate};
 pub use device::{DeviceId, Queue, devices, platforms};
+pub use event::Event;
 pub use image::ImageMemory;
 pub use kernel::{Kernel, Value};
 pub use memory::Memory;
 use ocl::ffi::{CL_SUCCESS, cl_int};
+pub use pinned::PinnedMemory;
+pub use transfer::Region;
 
 use crate::util::native_integer;
 use crate::{Error, Result};

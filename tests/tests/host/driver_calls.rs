@@ -174,7 +174,7 @@ fn a_built_kernel_keeps_no_buffer_alive() -> Result<()> {
     drop((table, out));
     // A driver may free them on a thread of its own, a little later.
     for _ in 0..1000 {
-        device.finish()?;
+        device.release_memory()?;
         if COUNT.load(SeqCst) == 2 {
             break;
         }
