@@ -55,7 +55,7 @@ pub fn race_at(
     Ok(batches.into_iter().map(median).collect())
 }
 
-fn batch(device: &Device, contender: &mut Contender<'_>, runs: u32) -> Result<Duration> {
+pub fn batch(device: &Device, contender: &mut Contender<'_>, runs: u32) -> Result<Duration> {
     let start = Instant::now();
     (0..runs).try_for_each(|_| contender())?;
     device.finish()?;

@@ -21,17 +21,18 @@ pub struct Report {
     /// The options on the command line that the suite has not taken.
     options: Vec<String>,
     rows: Vec<serde_json::Value>,
+    is_kept: bool,
 }
 
 impl Report {
     /// If any of `arguments` is a name, only the benchmarks of those names are wanted.
     pub fn new(arguments: impl Iterator<Item = String>) -> Self {
-        print_columns(["name", "size", "peer", "typecl", "peer's", "ratio", ""]);
         let (options, names) = arguments.partition(|it| it.starts_with("--"));
         Self {
             names,
             options,
             rows: Vec::new(),
+            is_kept: true,
         }
     }
 
@@ -47,12 +48,20 @@ impl Report {
         std::mem::take(&mut self.options)
     }
 
+    /// For a run that has no rows, and so must leave the last results alone.
+    pub fn discard(&mut self) {
+        self.is_kept = false;
+    }
+
     pub fn add(&mut self, row: Row<'_>) {
         let Row {
             name, size, peer, ..
         } = row;
         let ratio = row.theirs.div_duration_f64(row.ours);
         let [ours, theirs] = [row.ours, row.theirs].map(|time| format!("{time:.2?}"));
+        if self.rows.is_empty() {
+            print_columns(["name", "size", "peer", "typecl", "peer's", "ratio", ""]);
+        }
         print_columns([
             name,
             size,
@@ -69,6 +78,9 @@ impl Report {
     pub fn save(self, suite: &str) -> Result {
         if let Some(option) = self.options.first() {
             return Err(format!("suite {suite} has no option `{option}`").into());
+        }
+        if !self.is_kept {
+            return Ok(());
         }
         if self.rows.is_empty() && !self.names.is_empty() {
             let names = self.names.join("` or `");

@@ -23,6 +23,7 @@ pub mod math;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 mod sys;
+pub mod tuning;
 mod util;
 mod vector;
 mod witness;

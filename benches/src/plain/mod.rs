@@ -12,7 +12,13 @@ use crate::report::Report;
 pub fn run(device: &Device, report: &mut Report) -> Result {
     let options = Options::parse(report.take_options())?;
     let wanted = Vec::from_iter(kernels::ALL.iter().filter(|it| report.wants(it.name)));
-    let mut bench = Bench::new(device, report, options);
+    if options.sweep.is_some() && !wanted.is_empty() {
+        report.discard();
+        if options.turns.is_none() {
+            return harness::in_processes(device, &wanted, &options);
+        }
+    }
+    let mut bench = Bench::new(device, report, options)?;
     wanted.into_iter().try_for_each(|it| bench.run(it))?;
     bench.summarize();
     Ok(())

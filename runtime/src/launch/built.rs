@@ -13,7 +13,7 @@ use crate::sys::{self, Memory, Queue, Value};
 use crate::util::lock;
 use crate::{Device, DeviceKind, Error, Result};
 
-pub(super) struct Built {
+pub(crate) struct Built {
     /// Setting its arguments and queueing it are one step.
     kernel: Mutex<sys::Kernel>,
     bindings: Vec<Binding>,
@@ -43,12 +43,7 @@ impl Built {
     /// Refuses what is over the device's limits before the driver sees it.
     pub fn new(compiled: &'static Compiled, device: &Device, key: VariantKey) -> Result<Self> {
         let (name, limits, queue) = (compiled.name(), device.limits(), &device.session()?.queue);
-        let variant = compiled.program.variant(device.target(), key);
-        let variant = variant.map_err(|reason| Error::Unsupported {
-            reason,
-            kernel: name,
-            device: device.name(),
-        })?;
+        let variant = compiled.variant(device, key)?;
         check_private_memory(name, device, variant.private_bytes, 1)?;
         check_local_memory(name, device, variant.local_bytes)?;
         let bindings = variant

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 use std::thread;
 
-use typecl_codegen::compile::{Launch, Plan, Program, VariantKey};
+use typecl_codegen::compile::{Launch, Plan, Program, Tactic, Variant, VariantKey};
 
 use super::KernelHandle;
 use super::built::Built;
@@ -17,7 +17,7 @@ use crate::{Device, Error, Result};
 const STACK_BYTES: usize = 256 << 20;
 
 /// A kernel's program and what has been built of it. It stays for the life of the process.
-pub(super) struct Compiled {
+pub(crate) struct Compiled {
     pub program: Program,
     builds: Mutex<Vec<(BuildKey, &'static Slot<Built>)>>,
 }
@@ -49,11 +49,28 @@ impl Compiled {
         &self.program.kernel().name
     }
 
-    pub fn plan(&self, device: &Device, launch: &Launch<'_>) -> Result<Plan> {
-        catch_unwind(AssertUnwindSafe(|| {
-            self.program.plan(device.target(), launch)
+    /// Without a tactic, the cost model chooses.
+    pub fn plan(
+        &self,
+        device: &Device,
+        launch: &Launch<'_>,
+        tactic: Option<Tactic>,
+    ) -> Result<Plan> {
+        catch_unwind(AssertUnwindSafe(|| match tactic {
+            None => self.program.plan(device.target(), launch),
+            Some(tactic) => self.program.plan_with(device.target(), launch, tactic),
         }))
         .map_err(bug)
+    }
+
+    /// It needs a large stack.
+    pub fn variant(&'static self, device: &Device, key: VariantKey) -> Result<Variant> {
+        let variant = self.program.variant(device.target(), key);
+        variant.map_err(|reason| Error::Unsupported {
+            reason,
+            kernel: self.name(),
+            device: device.name(),
+        })
     }
 
     pub fn built(&'static self, device: &Device, variant: VariantKey) -> Result<&'static Built> {
@@ -103,7 +120,7 @@ impl<T: Send> Slot<T> {
 }
 
 /// Runs a compiler, whose panic becomes an error.
-pub(super) fn on_large_stack<R: Send>(run: impl FnOnce() -> R + Send) -> Result<R> {
+pub(crate) fn on_large_stack<R: Send>(run: impl FnOnce() -> R + Send) -> Result<R> {
     let builder = thread::Builder::new()
         .name("typecl compiler".into())
         .stack_size(STACK_BYTES);

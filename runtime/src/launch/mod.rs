@@ -14,9 +14,10 @@ pub use shared::{ArgumentFor, MutArgumentFor, Shared};
 use typecl_codegen::compile::Launch;
 use typecl_codegen::ir;
 
-use self::compiled::{Compiled, on_large_stack};
+pub(crate) use self::compiled::{Compiled, on_large_stack};
 use crate::buffer::Turn;
 use crate::fault::{Needs, Outcome};
+use crate::tuning::{self, Mode};
 use crate::util::span;
 use crate::{Device, Error, IntoGrid, Result};
 
@@ -125,7 +126,11 @@ fn run(
     arguments: &mut [Argument<'_>],
 ) -> Result<()> {
     let (name, kernel) = (compiled.name(), compiled.program.kernel());
-    let mut plan = compiled.plan(device, launch)?;
+    let tactic = match Mode::current()? {
+        Mode::Force(tactic) => Some(tactic),
+        _ => None,
+    };
+    let mut plan = compiled.plan(device, launch, tactic)?;
     if let Some(race) = plan.races.then(|| compiled.program.race(launch)).flatten() {
         return Err(Error::Race {
             race: Box::new(race),
@@ -151,6 +156,7 @@ fn run(
                 .try_for_each(|half| run(compiled, device, half, arguments));
         }
         (None, Ok(global)) => {
+            tuning::note_launch(compiled, device, launch, &plan);
             let needs = Needs {
                 kernel,
                 device: device.key(),

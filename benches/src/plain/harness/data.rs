@@ -3,9 +3,10 @@
 use std::thread;
 
 use fastrand::Rng;
+use typecl::atomic::{AtomicU32, Ordering::Relaxed};
 use typecl::ocl::builders::KernelBuilder;
 use typecl::ocl::{self, OclPrm};
-use typecl::{Array, Buffer, Device, Element, ToDims};
+use typecl::{Array, Buffer, Device, Element, Id, ToDims, kernel};
 
 use crate::Result;
 use crate::opencl::{allocate, upload};
@@ -19,6 +20,31 @@ pub trait Value: Element + Copy + PartialEq {
     const ZERO: Self;
 
     fn flat(values: &[Self]) -> &[Self::Scalar];
+
+    fn count_differences(
+        a: &Buffer<Self>,
+        b: &Buffer<Self>,
+        count: &mut Buffer<u32>,
+    ) -> typecl::Result<()>;
+}
+
+#[kernel]
+fn count_differences<T: Element + PartialEq>(id: Id<1>, a: &[T], b: &[T], count: &[AtomicU32]) {
+    if a[id.x()] != b[id.x()] {
+        count[0].fetch_add(1, Relaxed);
+    }
+}
+
+macro_rules! count_differences {
+    () => {
+        fn count_differences(
+            a: &Buffer<Self>,
+            b: &Buffer<Self>,
+            count: &mut Buffer<u32>,
+        ) -> typecl::Result<()> {
+            count_differences::launch::<Self>(a.device(), a.len(), a, b, count)
+        }
+    };
 }
 
 macro_rules! values {
@@ -30,6 +56,8 @@ macro_rules! values {
             fn flat(values: &[Self]) -> &[Self] {
                 values
             }
+
+            count_differences!();
         }
 
         impl<const N: usize> Value for [$ty; N] {
@@ -39,6 +67,8 @@ macro_rules! values {
             fn flat(values: &[Self]) -> &[$ty] {
                 values.as_flattened()
             }
+
+            count_differences!();
         }
 
         impl Argument for $ty {

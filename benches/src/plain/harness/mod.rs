@@ -4,6 +4,7 @@ mod check;
 mod data;
 mod options;
 mod summary;
+mod sweep;
 mod twin;
 
 use std::collections::HashMap;
@@ -17,6 +18,7 @@ pub use self::data::Data;
 use self::data::{Argument, Value};
 pub use self::options::Options;
 use self::summary::Summary;
+pub use self::sweep::in_processes;
 use self::twin::Twin;
 use crate::Result;
 use crate::measure::{Contender, Pace, race_at};
@@ -87,6 +89,7 @@ pub struct Bench<'a> {
     report: &'a mut Report,
     options: Options,
     summary: Summary,
+    turns: sweep::Turns,
     /// Of the benchmark that is running.
     name: &'static str,
     source: &'static str,
@@ -96,10 +99,11 @@ pub struct Bench<'a> {
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(device: &'a Device, report: &'a mut Report, options: Options) -> Self {
-        Self {
+    pub fn new(device: &'a Device, report: &'a mut Report, options: Options) -> Result<Self> {
+        Ok(Self {
             device,
             report,
+            turns: sweep::Turns::new(options.turns.as_deref())?,
             options,
             summary: Summary::default(),
             name: "",
@@ -107,7 +111,7 @@ impl<'a> Bench<'a> {
             programs: HashMap::new(),
             size: [1; 3],
             is_large: false,
-        }
+        })
     }
 
     pub fn run(&mut self, benchmark: &Benchmark) -> Result {
@@ -120,6 +124,7 @@ impl<'a> Bench<'a> {
         for (place, size) in sizes.into_iter().enumerate() {
             if self.options.wants_size(place) {
                 fastrand::seed(1);
+                self.turns.share()?;
                 (self.size, self.is_large) = (size, place >= 2);
                 (benchmark.run)(self, size)
                     .map_err(|error| format!("{} at {}: {error}", self.name, self.size()))?;
@@ -135,6 +140,9 @@ impl<'a> Bench<'a> {
     where
         [usize; N]: ToDims<N>,
     {
+        if self.options.sweep.is_some() {
+            return self.sweep(case);
+        }
         let device = self.device;
         let samples = Samples::new(&mut case)?;
         let mut ours = device.zeros(case.output.buffer.dims())?;

@@ -22,6 +22,9 @@ impl Summary {
     }
 
     pub fn print(&self) {
+        if self.0.is_empty() {
+            return;
+        }
         println!(
             "\n{:<44} {:>6} {:>6}  worst",
             "geometric mean over", "large", "all"

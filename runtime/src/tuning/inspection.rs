@@ -1,0 +1,161 @@
+//! What a launch ran.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use typecl_codegen::compile::{Launch, Plan};
+
+use super::Tactic;
+use crate::launch::{Compiled, on_large_stack};
+use crate::{Device, Result};
+
+thread_local! {
+    static SEEN: RefCell<Option<Vec<Inspection>>> = const { RefCell::new(None) };
+}
+
+/// Runs `work`, and describes each launch that it queues on this thread.
+///
+/// An empty grid has no entry, and one that is split into several commands has one for each.
+///
+/// ```
+/// # use typecl::prelude::*;
+/// #[kernel]
+/// fn gather(id: Id<1>, from: &[f32], indices: &[u32], to: &mut [f32]) {
+///     to[id.x()] = from[indices[id.x()] as usize];
+/// }
+///
+/// let device = Device::best()?;
+/// let (from, indices, mut to) = (device.zeros(9)?, device.zeros(4)?, device.zeros(4)?);
+/// let launches = typecl::tuning::inspect(|| gather::launch(&device, 4, &from, &indices, &mut to))?;
+/// println!("{}", launches[0].source()?);
+/// # Ok::<(), typecl::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// That of `work`.
+pub fn inspect<E>(work: impl FnOnce() -> Result<(), E>) -> Result<Vec<Inspection>, E> {
+    /// An enclosing call sees these launches too.
+    struct Restore(Option<Vec<Inspection>>);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            let inner = SEEN.take().into_iter().flatten();
+            let outer = self.0.take();
+            SEEN.set(outer.map(|outer| outer.into_iter().chain(inner).collect()));
+        }
+    }
+    let _restore = Restore(SEEN.replace(Some(Vec::new())));
+    work().map(|()| SEEN.with_borrow(Clone::clone).unwrap_or_default())
+}
+
+#[inline]
+pub(crate) fn note_launch(
+    compiled: &'static Compiled,
+    device: &Device,
+    launch: &Launch<'_>,
+    plan: &Plan,
+) {
+    let _ = SEEN.try_with(|seen| {
+        if let Some(seen) = &mut *seen.borrow_mut() {
+            seen.push(Inspection {
+                compiled,
+                device: device.clone(),
+                inputs: launch.inputs.into(),
+                launch: Launch {
+                    inputs: &[],
+                    ..*launch
+                },
+                plan: *plan,
+            });
+        }
+    });
+}
+
+/// One launch that [`inspect`] saw.
+#[derive(Clone)]
+pub struct Inspection {
+    compiled: &'static Compiled,
+    device: Device,
+    inputs: Box<[u64]>,
+    launch: Launch<'static>,
+    plan: Plan,
+}
+
+impl Inspection {
+    /// The name of its kernel.
+    pub fn kernel(&self) -> &'static str {
+        self.compiled.name()
+    }
+
+    /// The tactic that it had, without what did not apply.
+    pub fn tactic(&self) -> Tactic {
+        self.plan.tactic
+    }
+
+    /// The size of its work groups.
+    pub fn group(&self) -> &[usize] {
+        &self.plan.group[..self.compiled.program.kernel().dimensions]
+    }
+
+    /// The OpenCL C that ran.
+    ///
+    /// # Errors
+    ///
+    /// If the compiler's thread cannot start.
+    pub fn source(&self) -> Result<String> {
+        let (compiled, key) = (self.compiled, self.plan.variant);
+        Ok(on_large_stack(|| compiled.variant(&self.device, key))??.source)
+    }
+
+    /// The tactics that might be fastest for such a launch. The tuner tries some of them.
+    ///
+    /// # Errors
+    ///
+    /// If the compiler's thread cannot start.
+    pub fn tactics(&self) -> Result<Vec<Tactic>> {
+        let program = &self.compiled.program;
+        on_large_stack(|| program.all_tactics(self.device.target(), &self.launch()))
+    }
+
+    /// Builds what the same launch would run if each of `tactics` were forced, on all cores.
+    /// Gives each without what does not apply, or else the error that the launch would have.
+    pub fn build(&self, tactics: &[Tactic]) -> Vec<Result<Tactic>> {
+        let build = |tactic| {
+            let plan = (self.compiled).plan(&self.device, &self.launch(), Some(tactic))?;
+            self.compiled.built(&self.device, plan.variant)?;
+            Ok(plan.tactic)
+        };
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some(&tactic) = tactics.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let _ = build(tactic);
+            }
+        };
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        thread::scope(|scope| {
+            for _ in 0..cores.min(tactics.len()) {
+                let _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+        });
+        tactics.iter().copied().map(build).collect()
+    }
+
+    fn launch(&self) -> Launch<'_> {
+        Launch {
+            inputs: &self.inputs,
+            ..self.launch
+        }
+    }
+}
+
+impl fmt::Debug for Inspection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Inspection")
+            .field("kernel", &self.kernel())
+            .field("tactic", &self.tactic())
+            .field("group", &self.group())
+            .finish_non_exhaustive()
+    }
+}
