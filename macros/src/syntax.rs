@@ -35,7 +35,8 @@ pub fn quiet() -> TokenStream {
     quote! {
         #[allow(
             warnings, unused, nonstandard_style, unreachable_pub, unused_qualifications,
-            unused_results, trivial_numeric_casts, overflowing_literals, arithmetic_overflow,
+            unused_results, trivial_casts, trivial_numeric_casts,
+            overflowing_literals, arithmetic_overflow,
             unconditional_panic, unfulfilled_lint_expectations, clippy::all, clippy::pedantic,
             clippy::nursery, clippy::restriction
         )]

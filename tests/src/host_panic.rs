@@ -15,10 +15,9 @@ pub struct HostPanic {
 
 impl HostPanic {
     /// Whether `found` is what a device should say. Where Rust reports a line of `std`'s own, a
-    /// device reports the line that called it. Macros write the tests of built-ins, and for those
-    /// Rust reports the call and a device the definition.
+    /// device reports the line that called it.
     pub fn is_reported_as(&self, found: &Self) -> bool {
-        match self.file.contains("library/") || self.file.contains("builtins/") {
+        match self.file.contains("library/") {
             true => found.message == self.message,
             false => found == self,
         }

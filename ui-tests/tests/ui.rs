@@ -21,11 +21,9 @@ fn each_mistake_gets_one_message_without_generated_names() {
         let headings = text
             .lines()
             .filter(|it| it.starts_with("error") || it.starts_with("warning"));
-        // A misspelt callee is missing in the function, and in the copy that infers its types.
-        let is_repeated = ["unknown_function.stderr", "unknown_method.stderr"]
-            .iter()
-            .any(|it| path.ends_with(it));
-        assert_eq!(headings.count() > 1, is_repeated, "{}", path.display());
+        // A misspelt function is missing in the original, and in the copy that infers its types.
+        let expected = 1 + usize::from(path.ends_with("unknown_function.stderr"));
+        assert_eq!(headings.count(), expected, "{}", path.display());
         // rustc underlines with underscores too.
         let is_name = |rest: &str| rest.starts_with(char::is_alphabetic);
         assert!(!text.split("__").skip(1).any(is_name), "{}", path.display());

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::project::Project;
-use super::sample::kernel;
+use super::sample::{kernel, with_hidden_types};
 use crate::Result;
 use crate::report::{Report, Row};
 
@@ -59,14 +59,23 @@ pub fn long_kernel(report: &mut Report) -> Result {
     let mut shortest = None;
     for lines in [500, 1000, 2000, 5000] {
         let source = program(&kernel(0, lines), "kernel_0::source().unwrap();");
+        let hidden = with_hidden_types(&kernel(0, lines));
         let checking = check(&project, &source)?;
         project.cpu_time("cargo build")?;
         let times = [
             checking,
             median(|| project.cpu_time("target/debug/sample"))?,
+            check(&project, &program(&hidden, ""))?,
+            check(&project, &program(&hidden.replace("#[kernel]", ""), ""))?,
         ];
         let (first_lines, first_times) = *shortest.get_or_insert((lines, times));
-        for (at, step) in ["check", "source()"].into_iter().enumerate() {
+        let steps = [
+            "check",
+            "source()",
+            "check of hidden types",
+            "check without #[kernel]",
+        ];
+        for (at, step) in steps.into_iter().enumerate() {
             report.add(Row {
                 name: LONG,
                 size: &format!("{lines} lines"),

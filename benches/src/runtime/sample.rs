@@ -10,6 +10,11 @@ const HEAD: &str = "(
     let mut value = src[id];
     let mut state = (y * width + x) as u32;
 ";
+/// Goes after the head, and hides the variables' types from the syntax.
+const HIDING: &str = "    fn same<T: Copy>(value: T) -> T { value }
+    let (x, y, width, height, t, weights, mut value, mut state) =
+        same((x, y, width, height, t, weights, value, state));
+";
 const TAIL: &str = "    dst[id] = value + (state >> 8) as f32 / 16777216.0;\n}\n";
 
 /// `$f` stands for a float, and `$n` for a small integer.
@@ -84,4 +89,9 @@ pub fn kernel(seed: u64, lines: usize) -> String {
         }
     }
     text + TAIL
+}
+
+/// The same kernel, with variables that come from a generic function.
+pub fn with_hidden_types(kernel: &str) -> String {
+    kernel.replacen(HEAD, &format!("{HEAD}{HIDING}"), 1)
 }

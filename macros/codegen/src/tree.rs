@@ -19,8 +19,6 @@ pub type LabelId = u32;
 #[derive(Clone, Debug, SerBin, DeBin)]
 pub struct Function {
     pub name: String,
-    /// As `file!()` gives it.
-    pub file: String,
     pub receiver: Receiver,
     /// A built-in, which takes its position and its overflow checks from its caller.
     pub is_builtin: bool,
@@ -99,6 +97,7 @@ pub struct Parameter {
 pub struct Expr {
     pub kind: Box<ExprKind>,
     /// Where Rust would report a panic of this expression.
+    /// 0 in the text of a macro.
     pub line: u32,
     pub column: u32,
 }

@@ -153,7 +153,7 @@ impl Translator {
             passed.push(quote_spanned!(at=> #name &*#value));
             sent.push(translated.tree);
         }
-        let (fact, slot) = self.facts.slot("format", TokenStream::new(), span);
+        let (fact, slot) = self.facts.slot("format", span);
         let end = is_panic.then(|| quote!(loop {}));
         *expr = Expr::Verbatim(quote_spanned!(span=> ({
             #(#ties)*

@@ -9,7 +9,7 @@ use typecl_codegen::tree::FactId;
 
 use super::Translator;
 use super::known::{Known, Primitive};
-use super::witness::{peeled, primitive_slot, rewrite, tie_coerced, tie_in_place};
+use super::witness::{owner_of, primitive_slot, rewrite, tie_coerced, tie_in_place};
 use crate::syntax::{
     bare_expr, companion_name, hidden, is_capitalised, is_primitive_name, last_segment, private,
 };
@@ -99,11 +99,8 @@ fn beside(call: &mut Expr, first: TokenStream, slots: &[Ident], linked: TokenStr
 impl Translator {
     /// The fact of the callee whose companion `twin` calls, and an expression of its result type.
     fn link(&mut self, twin: TokenStream, span: Span) -> (FactId, TokenStream) {
-        let ((fact, slot), private) = (
-            self.facts.slot("callee", TokenStream::new(), span),
-            private(span),
-        );
-        (fact, quote_spanned!(span=> #private::link(#slot, #twin)))
+        let ((fact, slot), private) = (self.facts.slot("callee", span), private(span));
+        (fact, quote_spanned!(span=> #private::link(#slot, #twin, 0)))
     }
 
     /// `owner` is the word before the last of `path`.
@@ -178,7 +175,7 @@ impl Translator {
                 quote_spanned!(span=> #private::slot::<#ty>())
             }
             (None, Some(first)) if is_std_trait && segment.ident != "from" => {
-                peeled(first, &Known::Nothing, span)
+                owner_of(&segment.ident, first, &Known::Nothing)
             }
             (None, _) if is_std_trait => return quote_spanned!(span=> #private::conversion(#tuple)),
             (None, _) if !is_type => return free_companion(&path.path, function, tuple),
@@ -224,7 +221,7 @@ impl Translator {
                 .map_or(syn::PathArguments::None, syn::PathArguments::AngleBracketed),
         };
         let tuple = quote_spanned!(span=> (#private::any(), #(#private::at(#slots),)*));
-        let twin = self.probe(peeled(&this, known, span), &method, &tuple);
+        let twin = self.probe(owner_of(&method.ident, &this, known), &method, &tuple);
         let (fact, linked) = self.link(twin, span);
         let first = quote_spanned!(span=> let #this = #private::of(&(#receiver)););
         beside(expr, first, &slots, linked, span);
@@ -315,8 +312,12 @@ fn free_companion(path: &syn::Path, function: &Ident, tuple: &TokenStream) -> To
             #original(#(#arguments),*);
         });
     }
+    // With a value of its name in scope, the import of a misspelt function is no second error.
+    let stand_in =
+        (import.get_ident()).map(|name| quote_spanned!(span=> use #private::any as #name;));
     quote_spanned!(span=> {
         #fallback
+        #stand_in
         {
             use #import as #callee;
             #check

@@ -34,7 +34,7 @@ use typecl_codegen::tree::{self, ExprKind, Receiver};
 pub use uniform::Uniformity;
 
 use self::known::Known;
-use self::scope::Scopes;
+use self::scope::{Scopes, is_from_macro};
 use self::witness::Facts;
 use crate::syntax::{Errors, bare_type, hidden, private, type_name};
 
@@ -107,7 +107,11 @@ fn located(kind: ExprKind, span: Span) -> tree::Expr {
     let start = span.start();
     tree::Expr {
         kind: Box::new(kind),
-        line: start.line as u32,
+        line: if is_from_macro(span) {
+            0
+        } else {
+            start.line as u32
+        },
         column: start.column as u32 + 1,
     }
 }
@@ -181,7 +185,6 @@ impl Translator {
         let expr = self.block(&mut block).tree;
         let function = tree::Function {
             name: signature.ident.unraw().to_string(),
-            file: block.brace_token.span.join().file(),
             receiver: receiver(signature),
             is_builtin: self.origin == Origin::Builtin,
             tracks_caller: source.tracks_caller,
@@ -212,6 +215,7 @@ impl Translator {
             };
             #private::Definition {
                 tree: #tree,
+                origin: (::core::file!(), ::core::line!(), ::core::column!()),
                 debug_assertions: ::core::cfg!(debug_assertions),
                 facts: #facts,
             }

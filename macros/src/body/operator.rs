@@ -14,6 +14,7 @@ use super::expr::member_name;
 use super::known::Known;
 use super::literal::is_untyped;
 use super::pattern::positional;
+use super::scope::start_with;
 use super::witness::{drop_hint, peeled, rewrite, tie_coerced};
 use super::{Translated, Translator, located};
 use crate::syntax::{bare_expr, hidden, private};
@@ -92,6 +93,7 @@ impl Translator {
             return Translated::new(kind, left.start).knowing(Known::BOOL);
         };
         let (left, right) = self.operands(binary, operator, assigns);
+        let at = start_with(left.start, binary.op.span());
         let (a, b) = (left.known.peeled().0, right.known.peeled().0);
         // `+=` of a reference is a call, which evaluates its operands in the other order.
         let is_primitive = a.is_number() && if assigns { &right.known } else { b }.is_number();
@@ -127,16 +129,9 @@ impl Translator {
             fact
         });
         if assigns {
-            return Translated::new(
-                ExprKind::Update(operator, left.tree, right.tree, fact),
-                left.start,
-            );
+            return Translated::new(ExprKind::Update(operator, left.tree, right.tree, fact), at);
         }
-        Translated::new(
-            ExprKind::Binary(operator, left.tree, right.tree, fact),
-            left.start,
-        )
-        .knowing(known)
+        Translated::new(ExprKind::Binary(operator, left.tree, right.tree, fact), at).knowing(known)
     }
 
     /// A literal beside a number has that number's type, or as a shift amount any.
@@ -188,7 +183,8 @@ impl Translator {
                 (indexer(fact), at_bracket(index.tree, span))
             }
         };
-        Translated::new(ExprKind::Index(base.tree, tree, indexer), base.start).knowing(known)
+        let start = start_with(base.start, span);
+        Translated::new(ExprKind::Index(base.tree, tree, indexer), start).knowing(known)
     }
 
     /// Translates an index into `base`, and says what it selects.

@@ -43,6 +43,22 @@ fn context(span: Span) -> String {
     text.split_once(' ').map_or("", |it| it.0).to_owned()
 }
 
+/// Whether a token is part of a macro's own text.
+pub fn is_from_macro(span: Span) -> bool {
+    context(span)
+        .strip_prefix('#')
+        .is_some_and(|number| number != "0")
+}
+
+/// The start of an expression with an operator. If a macro wrote that, it wrote the whole.
+pub fn start_with(first: Span, operator: Span) -> Span {
+    if is_from_macro(operator) {
+        operator
+    } else {
+        first
+    }
+}
+
 /// Of bindings with one spelling, innermost first, the one that a name at `span` means.
 fn resolve<T>(span: Span, candidates: impl Iterator<Item = (Span, T)> + Clone) -> Option<T> {
     let innermost = candidates.clone().next().map(|it| it.1);

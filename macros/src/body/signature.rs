@@ -113,9 +113,7 @@ pub fn result(receiver: &Known, name: &str, last: Known) -> Known {
         (Known::Number(None), ..) if NUMERIC.iter().any(|it| it.has(name)) => Known::Number(None),
         // Not of an array, where a user's trait would come first.
         (_, Known::Slice(_) | Known::Grid(..), "len") => Known::USIZE,
-        (_, Known::Slice(_) | Known::Array(_), "iter" | "iter_mut") => {
-            iterator(receiver.element().borrowed())
-        }
+        (_, _, "iter" | "iter_mut") => iterator(receiver.element().borrowed()),
         (_, Known::Grid(..), "shape") => Known::Array(Known::USIZE.into()),
         (Known::Iterator(item), ..) => match (name, (**item).clone(), last) {
             ("take" | "skip" | "step_by" | "rev" | "filter" | "take_while" | "skip_while", ..) => {

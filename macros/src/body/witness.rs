@@ -12,7 +12,8 @@ use super::{Translated, Translator};
 use crate::syntax::{bare_expr, hidden, private};
 
 /// rustc revisits every unsolved slot at each step of inference, which takes quadratic time. So
-/// the slots after the first few come in groups, each of which is one slot until a block opens it.
+/// the slots after the first few come in groups, each of which is an empty array until a block opens
+/// it: of that, rustc asks nothing.
 const LONE_SLOTS: usize = 48;
 /// As in the runtime's `open`.
 const GROUP: usize = 16;
@@ -68,10 +69,14 @@ impl Facts {
     }
 
     /// A slot, and the fact that the runtime's `reader` makes of it. Errors point at `span`.
-    pub fn slot(&mut self, reader: &str, extra: TokenStream, span: Span) -> (FactId, Slot) {
-        let name = hidden(&format!("slot{}", self.makers.len()), span);
+    pub fn slot(&mut self, reader: &str, span: Span) -> (FactId, Slot) {
         let (private, reader) = (private(span), Ident::new(reader, span));
-        let fact = self.add(quote_spanned!(span=> #private::#reader(#name #extra)));
+        self.slot_for(span, |slot| quote_spanned!(span=> #private::#reader(#slot)))
+    }
+
+    fn slot_for(&mut self, span: Span, maker: impl Fn(&Ident) -> TokenStream) -> (FactId, Slot) {
+        let name = hidden(&format!("slot{}", self.makers.len()), span);
+        let fact = self.add(maker(&name));
         let depth = Some(self.depth);
         match self.groups.last_mut() {
             Some(last) if last.depth.is_some() && last.members.len() < GROUP => {
@@ -116,7 +121,7 @@ impl Facts {
 
     /// The statements that declare the slots, and the expression that lists the facts.
     pub fn finish(&self) -> (TokenStream, TokenStream) {
-        let (private, gate) = (private(Span::call_site()), gate());
+        let private = private(Span::call_site());
         let (facts, lone) = (hidden("facts", Span::call_site()), &self.lone);
         let starts = self.groups.iter().map(|it| it.first as usize);
         let starts = Vec::from_iter(starts.chain([self.makers.len()]));
@@ -127,20 +132,14 @@ impl Facts {
                 group.open(index),
                 &self.makers[starts[index]..starts[index + 1]],
             );
-            quote!(#private::append(&mut #facts, || { #open [#(#makers),*] });)
+            quote!((|| { #open #private::append(&mut #facts, &[#(#makers),*]); })();)
         });
         let groups = (0..self.groups.len()).map(group);
         (
-            quote!(let #gate = 0; #(let #lone = #private::slot();)* #(let #groups = #private::slot();)*),
+            quote!(#(let #lone = #private::slot();)* #(let #groups = [];)*),
             quote!({ let mut #facts = ::std::vec::Vec::from([#(#first),*]); #(#others)* #facts }),
         )
     }
-}
-
-/// An integer whose type stays open until inference is over. An operator's fact waits for it, so
-/// that the operators which are marked `#[device]` cannot steer inference.
-fn gate() -> Ident {
-    hidden("gate", Span::call_site())
 }
 
 /// Replaces an expression of the shadow.
@@ -200,12 +199,25 @@ pub fn drop_hint(expr: &mut Expr, span: Span) {
 
 /// The slot of what the type in `slot` points to, through as many references as code ever has.
 pub fn peeled(slot: impl ToTokens, known: &Known, span: Span) -> TokenStream {
+    peeled_by(quote_spanned!(span=> .peel()), slot, known)
+}
+
+/// The slot of the type that has `method`, for a receiver of the type in `slot`.
+pub fn owner_of(method: &Ident, slot: impl ToTokens, known: &Known) -> TokenStream {
+    let span = method.span();
+    match ["min", "max", "clamp"].iter().any(|it| method == it) {
+        true => peeled_by(quote_spanned!(span=> .hide_int().peel()), slot, known),
+        false => peeled(slot, known, span),
+    }
+}
+
+fn peeled_by(step: TokenStream, slot: impl ToTokens, known: &Known) -> TokenStream {
     let depth = match known.peeled() {
         (Known::Nothing, _) => 3,
         (_, depth) => depth,
     };
-    let peels = (0..depth).map(|_| quote_spanned!(span=> .peel()));
-    quote!(#slot #(#peels)*)
+    let steps = std::iter::repeat_n(step, depth);
+    quote!(#slot #(#steps)*)
 }
 
 pub fn primitive_slot(ty: Primitive) -> Slot {
@@ -225,17 +237,17 @@ impl Translator {
     }
 
     pub(super) fn type_slot(&mut self, span: Span) -> (FactId, Slot) {
-        self.facts.slot("ty", TokenStream::new(), span)
+        self.facts.slot("ty", span)
     }
 
     /// A slot for the pair of an operator's operands.
     pub(super) fn operator_slot(&mut self, operator: &str, span: Span) -> (FactId, Slot) {
-        let (private, operator, gate) = (private(span), Ident::new(operator, span), gate());
-        (self.facts).slot(
-            "operator",
-            quote_spanned!(span=> , #private::op::#operator, ::core::convert::identity(#gate)),
-            span,
-        )
+        let (private, operator) = (private(span), Ident::new(operator, span));
+        self.facts.slot_for(span, |slot| {
+            let operation =
+                quote_spanned!(span=> &#private::operation(#slot, #private::op::#operator));
+            quote_spanned!(span=> #private::OnDevice::fact(#operation as &dyn #private::OnDevice))
+        })
     }
 
     /// The fact for the type of `expr`, which has been translated.
@@ -257,7 +269,7 @@ impl Translator {
 
     /// An expression that the host evaluates when the kernel is first used.
     pub(super) fn constant(&mut self, expr: &mut Expr, span: Span) -> Translated {
-        let (fact, slot) = self.facts.slot("constant", TokenStream::new(), span);
+        let (fact, slot) = self.facts.slot("constant", span);
         let private = private(span);
         rewrite(
             expr,

@@ -23,7 +23,7 @@ pub fn expand(options: TokenStream, item: Item, errors: &mut Errors) -> TokenStr
                 Ok(operator::expand(&item, Origin::Builtin, errors))
             }
             None => own_methods(item, errors),
-            _ => method_set(&item, options.to_string() == "low", errors),
+            _ => method_set(&item, &options.to_string(), errors),
         },
         _ => Err(syn::Error::new(
             Span::call_site(),
@@ -93,8 +93,9 @@ fn own_methods(mut item: ItemImpl, errors: &mut Errors) -> syn::Result<TokenStre
     Ok(item.into_token_stream())
 }
 
-/// A trait of companions. A `low` one ranks with the traits of users, and any other above them.
-fn method_set(item: &ItemImpl, is_low: bool, errors: &mut Errors) -> syn::Result<TokenStream> {
+/// A trait of companions. A `low` one ranks with the traits of users, a `lowest` one below them,
+/// and any other above them.
+fn method_set(item: &ItemImpl, rank: &str, errors: &mut Errors) -> syn::Result<TokenStream> {
     let name = item.trait_.as_ref().map(|it| &it.1);
     let (ty, private, generated) = (&*item.self_ty, private(Span::call_site()), generated());
     let mut companions = Vec::new();
@@ -112,10 +113,10 @@ fn method_set(item: &ItemImpl, is_low: bool, errors: &mut Errors) -> syn::Result
         companions.push(function.companion(quote!(fn #name), Some(quote!(&self,)), body, errors));
     }
     let (generics, arguments, clause) = item.generics.split_for_impl();
-    let target = if is_low {
-        quote!(#ty)
-    } else {
-        quote!(#private::Probe<'_, #ty>)
+    let target = match rank {
+        "low" => quote!(#ty),
+        "lowest" => quote!(&#ty),
+        _ => quote!(#private::Probe<'_, #ty>),
     };
     Ok(quote! {
         #generated pub trait #name #generics #clause { #(#companions)* }
@@ -201,7 +202,7 @@ fn numeric_trait(
     let set = format_ident!("{name}Methods");
     let companions = method_set(
         &parse_quote!(impl<T: #name> #set for T { #(#rows)* }),
-        false,
+        "",
         errors,
     )?;
     let types = types.iter();

@@ -7,9 +7,9 @@
 //! - `trait Name`, with a list of types. Each method becomes a method of the public trait, which
 //!   calls the type's own on the host (or what `#[host(…)]` gives), and device code for both.
 //! - `impl Name for Type`, for methods that `Type` already has. `Name` becomes a trait of
-//!   companions, which [`methods`] must export. `#[builtin(low)]` ranks them with users' traits.
-//!   A receiver's type may be written out, and `#[drained]` on `&mut self` says that the method
-//!   only iterates over it.
+//!   companions, which [`methods`] must export. `#[builtin(low)]` ranks them with users' traits,
+//!   and `#[builtin(lowest)]` below those. A receiver's type may be written out, and `#[drained]` on
+//!   `&mut self` says that the method only iterates over it.
 //! - `impl Operator for Type`, for an operator, `Clone`, `From` or a comparison.
 //! - `impl Type`, for public methods that need a work group.
 //! - a free function, which other built-ins can call, and users too if it has a `#[host(…)]`.

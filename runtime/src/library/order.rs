@@ -46,17 +46,18 @@ impl<T: Int> IntOrdMethods for T {
     }
 }
 
+// `U` is `T`, or a reference that leads to it.
 #[builtin(low)]
-impl<T: Ord + Ordered + Operator<op::Le, T>> OrdMethods for T {
-    fn min(self, other: T) -> T {
+impl<T: Ord + ?Sized> OrdMethods for T {
+    fn min<U: Ord + Ordered>(self: U, other: U) -> U {
         std::cmp::min(self, other)
     }
 
-    fn max(self, other: T) -> T {
+    fn max<U: Ord + Ordered>(self: U, other: U) -> U {
         std::cmp::max(self, other)
     }
 
-    fn clamp(self, min: T, max: T) -> T {
+    fn clamp<U: Ord + Ordered + Operator<op::Le, U>>(self: U, min: U, max: U) -> U {
         assert!(min <= max);
         if self < min {
             min

@@ -13,7 +13,7 @@ use super::operators::Cloneable;
 use super::option::clone_target;
 use super::order::{Equatable, Ordered, TotallyOrdered};
 use crate::DeviceType;
-use crate::witness::{Operator, op};
+use crate::witness::{Operator, Probe, op};
 
 /// An array or a slice.
 pub trait Sequence {
@@ -47,7 +47,9 @@ fn sort<T: DeviceType>(slice: &[T], is_less: impl FnMut(&T, &T) -> bool) {
     }
 }
 
-#[builtin(low)]
+impl<T: DeviceType> SliceMethods<T, [T]> for Probe<'_, [T]> {}
+
+#[builtin(lowest)]
 impl<T: DeviceType, S: Sequence<Element = T> + ?Sized> SliceMethods for S {
     fn len(self: &[T]) -> usize {
         intrinsic!(len(self) as _)

@@ -6,24 +6,50 @@ use std::ops::{Deref, DerefMut};
 use typecl_codegen::lower::Definition;
 
 use super::{Operands, Operator, Slot, any, op, slot};
-use crate::DeviceType;
+use crate::{DeviceType, Int};
 
 /// What a companion returns: the function's result type, and a closure type that defines it. A
 /// fallback sets one of the other parameters, which [`link`] then refuses.
-pub struct Twin<R, D, M: ?Sized = Marked, F = Marked>(PhantomData<(R, D, F, M)>);
+pub struct Twin<R, D, M = Marked, F = Marked>(PhantomData<(R, D, F, M)>);
 
 /// What the fallback for a method of `B` returns.
-pub type NoMethod<R, B> = Twin<R, fn() -> Definition, B>;
+pub type NoMethod<R, B> = Twin<R, fn() -> Definition, Missing<B>>;
 
 /// What the fallback for a free function returns.
-pub type NoFunction<R> = Twin<R, fn() -> Definition, Marked, NotMarked>;
+pub type NoFunction<R> = Twin<R, fn() -> Definition, Marked, Missing<NotMarked>>;
 
 pub fn twin<R, D: Fn() -> Definition + Copy>(_: D) -> Twin<R, D> {
     Twin(PhantomData)
 }
 
-pub fn link<R, D, M: HasDeviceMethod + ?Sized, F: IsMarked>(_: Slot<D>, _: Twin<R, D, M, F>) -> R {
+/// The last argument is an integer whose type stays open.
+pub fn link<R, D, M, F, I>(_: Slot<D>, _: Twin<R, D, M, F>, _: I) -> R
+where
+    M: Late<I, Found: HasDeviceMethod>,
+    F: Late<I, Found: IsMarked>,
+{
     any()
+}
+
+/// Says that a lookup in `T` found no companion.
+pub struct Missing<T: ?Sized>(PhantomData<T>);
+
+/// Holds back what is [`Missing`] until rustc has chosen the integer type `I`. It chooses none in a
+/// function with errors, so a misspelt callee gets only rustc's own message.
+pub trait Late<I> {
+    type Found: ?Sized;
+}
+
+impl<I> Late<I> for Marked {
+    type Found = Marked;
+}
+
+impl<T: ?Sized> Late<i32> for Missing<T> {
+    type Found = T;
+}
+
+impl<T: ?Sized> Late<i64> for Missing<T> {
+    type Found = T;
 }
 
 /// The companion of `From::from`.
@@ -33,11 +59,12 @@ pub fn conversion<A: DeviceType, B: Operator<op::From, A>>(
     crate::library::functions::convert::__twin(arguments)
 }
 
-/// The receiver of a method's companion. Method lookup tries three ranks in turn:
+/// The receiver of a method's companion. Method lookup tries four ranks in turn:
 ///
 /// 1. `Probe<B>` has the companions of `std`'s inherent methods, which outrank any trait's.
 /// 2. `&B` has those of users, and of `std`'s traits.
-/// 3. `&mut &B` has the shadow's fallback, which is an error in our own words.
+/// 3. `&&B` has those that an array gets by becoming a slice.
+/// 4. `&mut &B` has the shadow's fallback, which is an error in our own words.
 pub struct Probe<'a, B: ?Sized>(&'a B);
 
 impl<'a, B: ?Sized> Deref for Probe<'a, B> {
@@ -72,8 +99,26 @@ impl<T: ?Sized> Slot<&mut T> {
     }
 }
 
-/// `peel` where there is no reference.
+/// `a.max(b)` on references to integers is `Ord`'s method of the reference, so the integer's own
+/// companion must not be found.
+impl<T: Int> Slot<&T> {
+    pub fn hide_int(self) -> Slot<()> {
+        slot()
+    }
+}
+
+impl<T: Int> Slot<&mut T> {
+    pub fn hide_int(self) -> Slot<()> {
+        slot()
+    }
+}
+
+/// The methods of slots, for the types that they leave alone.
 pub trait Peel: Sized {
+    fn hide_int(self) -> Self {
+        self
+    }
+
     fn peel(self) -> Self {
         self
     }

@@ -15,8 +15,8 @@ pub fn ty<T: DeviceType + ?Sized>(_: Slot<T>) -> fn() -> Fact {
     || Fact::Type(T::describe())
 }
 
-pub fn append<const N: usize>(facts: &mut Vec<fn() -> Fact>, more: impl Fn() -> [fn() -> Fact; N]) {
-    facts.extend_from_slice(&more());
+pub fn append(facts: &mut Vec<fn() -> Fact>, more: &[fn() -> Fact]) {
+    facts.extend_from_slice(more);
 }
 
 pub fn value<T, F: Fn() -> T>(_: Slot<F>, _: F) -> T {

@@ -42,7 +42,7 @@ macro_rules! open {
     ($($member:ident)*) => {
         /// The slots of a group.
         #[allow(clippy::type_complexity)]
-        pub fn open<$($member: ?Sized),*>(_: Slot<($(Slot<$member>,)*)>) -> ($(Slot<$member>,)*) {
+        pub fn open<$($member: ?Sized),*>(_: [($(Slot<$member>,)*); 0]) -> ($(Slot<$member>,)*) {
             ($(slot::<$member>(),)*)
         }
     };

@@ -1,5 +1,7 @@
 //! Finding the device code of an operator.
 
+use std::marker::PhantomData;
+
 use typecl_codegen::lower::{Callee, Fact};
 
 use super::{Slot, any, slot};
@@ -48,27 +50,26 @@ pub fn operands<L: ?Sized, R: ?Sized>(_: Operands<L, R>, _: &L) -> (Slot<L>, Slo
     any()
 }
 
-/// [`operator`] for operands whose types are settled.
+/// The fact of an operator on operands whose types are settled.
 pub fn settled<O, L: Operator<O, R> + ?Sized, R>(_: Slot<L>, _: O, _: Slot<R>) -> fn() -> Fact {
     || Fact::Callee(L::callee())
 }
 
-/// Hides `T` for as long as `Self` may be either integer type, which is until inference is over.
-pub trait Gate<T: ?Sized> {
-    type Open: ?Sized;
+/// An operator at work on some operands.
+pub struct Operation<O, L: ?Sized, R: ?Sized>(PhantomData<(O, Operands<L, R>)>);
+
+pub fn operation<O, L: ?Sized, R: ?Sized>(_: Operands<L, R>, _: O) -> Operation<O, L, R> {
+    Operation(PhantomData)
 }
 
-impl<T: ?Sized> Gate<T> for i32 {
-    type Open = T;
+/// A shadow casts each [`Operation`] to this. rustc checks casts when inference is over, so the
+/// operators that are marked `#[device]` cannot steer it, and no bound waits in the meantime.
+pub trait OnDevice {
+    fn fact(&self) -> fn() -> Fact;
 }
 
-impl<T: ?Sized> Gate<T> for i64 {
-    type Open = T;
-}
-
-pub fn operator<O, L: ?Sized, R: ?Sized, G>(_: Operands<L, R>, _: O, _: G) -> fn() -> Fact
-where
-    G: Gate<L, Open: Operator<O, R>>,
-{
-    || Fact::Callee(G::Open::callee())
+impl<O, L: Operator<O, R> + ?Sized, R: ?Sized> OnDevice for Operation<O, L, R> {
+    fn fact(&self) -> fn() -> Fact {
+        || Fact::Callee(L::callee())
+    }
 }

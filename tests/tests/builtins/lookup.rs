@@ -32,6 +32,17 @@ impl Measure for Point {
 }
 
 #[device]
+impl Measure for [f32; 2] {
+    fn len(&self) -> f32 {
+        self[0].abs() + self[1].abs()
+    }
+
+    fn max(&self) -> f32 {
+        self[0].max(self[1])
+    }
+}
+
+#[device]
 fn is_small(x: &f32) -> bool {
     *x < 1.0
 }
@@ -68,6 +79,13 @@ fn calls() {
      -> f32 {
         Point(v[0], v[1]).min(Point(v[2], 0.0)).len();
         Point(v[0], v[1]).max();
+        [v[0], v[1]].len();
+        [v[0], v[1]].as_slice().len() as f32 + v.len() as f32;
+        *(&(n as i16)).max(&2) as f32;
+        **(&&n).clamp(&&1, &&2) as f32;
+        *Ord::min(&n, &1) as f32;
+        (&(n, 1u8)).min(&(3, 0)).1 as f32;
+        *(&mut (n + 1)).max(&mut 2) as f32;
         f32::max(v[0], Float::abs(v[1]));
         Ord::max(n, u32::min(n + 2, 4)) as f32;
         {

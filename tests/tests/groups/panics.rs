@@ -44,33 +44,16 @@ fn relay(
 #[test]
 fn the_group_stops_at_the_next_barrier() {
     let (table, rounds) = (upload([4, 8, 16]), upload([3, 3, 3]));
-    let mut picks = vec![1; 192];
-    let mut out = zeros(192);
-    relay::launch(
-        &device(),
-        192,
-        &table,
-        &upload(picks.clone()),
-        &rounds,
-        &mut out,
-    )
-    .unwrap();
-    assert_eq!(out.to_vec().unwrap(), [9; 192]);
+    let run = |item: usize, pick| {
+        let (mut picks, mut out) = ([1; 192], zeros(192));
+        picks[item] = pick;
+        relay::launch(&device(), 192, &table, &upload(picks), &rounds, &mut out).unwrap();
+        out
+    };
+    assert_eq!(run(0, 1).to_vec().unwrap(), [9; 192]);
 
     for (item, pick, index) in [(70, 2, 4), (0, 2_000_000_000, 2_000_000_000), (191, 3, 3)] {
-        picks.fill(1);
-        picks[item] = pick;
-        let mut out = zeros(192);
-        relay::launch(
-            &device(),
-            192,
-            &table,
-            &upload(picks.clone()),
-            &rounds,
-            &mut out,
-        )
-        .unwrap();
-        let panic = panic_of(&out);
+        let panic = panic_of(&run(item, pick));
         assert_eq!(panic.id(), [item]);
         assert_eq!(
             panic.message(),

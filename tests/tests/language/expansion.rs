@@ -43,6 +43,43 @@ fn a_block_fragment_may_be_a_statement() {
 }
 
 #[test]
+fn a_panic_in_the_text_of_a_macro_is_at_its_call() {
+    macro_rules! guarded {
+        ($n:ident, $table:ident, $own:expr) => {
+            same_as_host!([0, 1, 2, 3, 4, 9], |$n: usize| -> usize {
+                let $table = [1, 2, 3, 4, 5];
+                assert!($n != 3, "three");
+                let four = ($n != 4).then_some($table[$n]).unwrap();
+                $own % ($n ^ 2) + $n / $n + four
+            })
+        };
+    }
+    let found = guarded!(n, table, table[0] / (n ^ 1));
+    assert!(found.iter().all(Result::is_err));
+}
+
+#[test]
+fn block_fragments_may_follow_each_other() {
+    macro_rules! repeated {
+        ($n:ident, $condition:expr, $body:block, $step:stmt) => {
+            same_as_host!([1, 7], |$n: u32| -> u32 {
+                let mut $n = $n;
+                $body
+                $body
+                if $condition $body
+                for _ in 0..2 $body
+                $step;
+                $body
+                let last = $n;
+                last
+            })
+        };
+    }
+    let found = repeated!(n, n > 9, { n += n / 2 }, n -= 1);
+    assert_eq!(results(found), [0, 72]);
+}
+
+#[test]
 fn cfgs_are_decided() {
     let found = same_as_host!([1], |n: u32| -> u32 {
         #[cfg(test)]

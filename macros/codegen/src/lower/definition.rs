@@ -18,6 +18,8 @@ pub struct Callee {
 pub struct Definition {
     /// An encoded [`Function`](crate::tree::Function).
     pub tree: &'static [u8],
+    /// The file, line and column of its attribute, or of the call of the macro that wrote it.
+    pub origin: (&'static str, u32, u32),
     /// Whether its crate has debug assertions.
     pub debug_assertions: bool,
     /// What the tree's fact numbers stand for. Each is made when it is first needed.

@@ -16,13 +16,25 @@ use crate::types::Type;
 /// A decoded [`Definition`](super::Definition).
 pub struct Instance {
     pub tree: Function,
-    pub file: &'static str,
+    origin: Position,
     pub debug_assertions: bool,
     facts: Vec<LazyCell<Fact>>,
     pub constants: RefCell<HashMap<FactId, Operand>>,
 }
 
 impl Instance {
+    /// As in Rust, all that a macro wrote is at the macro's call.
+    pub fn position(&self, expr: &Expr) -> Position {
+        match (expr.line, expr.column) {
+            (0, _) => self.origin,
+            (line, column) => Position {
+                line,
+                column,
+                ..self.origin
+            },
+        }
+    }
+
     pub fn fact(&self, fact: FactId) -> &Fact {
         &self.facts[fact as usize]
     }
@@ -44,7 +56,7 @@ pub struct Closure {
     pub frame: usize,
 }
 
-/// The IR's paths and function names are static. A program has only so many of them.
+/// The IR's function names are static. A program has only so many of them.
 pub fn intern(text: &str) -> &'static str {
     static TEXTS: Mutex<Vec<&'static str>> = Mutex::new(Vec::new());
     let mut texts = TEXTS.lock().unwrap_or_else(PoisonError::into_inner);
@@ -64,8 +76,9 @@ impl Lowerer {
         let tree = Function::decode(definition.tree);
         let tree = tree.ok_or_else(|| self.expected("macros of its own version"))?;
         let facts = definition.facts.into_iter();
+        let (file, line, column) = definition.origin;
         let instance = Rc::new(Instance {
-            file: intern(&tree.file),
+            origin: Position { file, line, column },
             tree,
             debug_assertions: definition.debug_assertions,
             facts: facts.map(LazyCell::new).collect(),
@@ -92,11 +105,7 @@ impl Lowerer {
         let outer = self.position;
         let instance = &self.current().instance;
         if !instance.tree.tracks_caller {
-            self.position = Position {
-                file: instance.file,
-                line: expr.line,
-                column: expr.column,
-            };
+            self.position = instance.position(expr);
         }
         let result = self.count_work().and_then(|()| body(self));
         self.position = outer;

@@ -7,7 +7,7 @@ use super::flow::reached;
 use super::place::{Place, leaf_names};
 use super::value::{Leaf, Value, leaf_types};
 use super::{Callee, Fact, Flow, Lowerer, Options, Stop, group};
-use crate::ir::{self, Expr, ExprId, Handle, Input, Memory, Position, Space};
+use crate::ir::{self, Expr, ExprId, Handle, Input, Memory, Space};
 use crate::layout::Layout;
 use crate::tree::Pattern;
 use crate::types::{Kind, Type};
@@ -53,11 +53,7 @@ impl Lowerer {
         let instance = self.instance(callee)?;
         let function = &instance.tree;
         self.kernel.name = function.name.clone();
-        self.position = Position {
-            file: instance.file,
-            line: function.body.expr.line,
-            column: function.body.expr.column,
-        };
+        self.position = instance.position(&function.body.expr);
         let (mut arguments, mut buffers) = (Vec::new(), 0);
         for parameter in &function.body.parameters {
             let Some(Fact::Type(ty)) = parameter.ty.map(|fact| instance.fact(fact)) else {
