@@ -3,4 +3,5 @@
 mod crates;
 mod header;
 mod hip;
+mod spans;
 mod sycl;

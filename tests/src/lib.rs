@@ -1,6 +1,7 @@
 //! What the tests share.
 
 mod child;
+mod executor;
 mod host_panic;
 mod intercept;
 mod oracle;
@@ -9,6 +10,7 @@ use std::io::Write;
 use std::sync::Once;
 
 pub use child::{Child, Output};
+pub use executor::block_on;
 pub use host_panic::{HostPanic, host_panic};
 pub use oracle::compare;
 use proptest::test_runner::{Config, RngSeed};

@@ -132,6 +132,9 @@ impl Ledger {
         // Neither a kernel nor this ledger can see the records of another queue.
         let mut foreign = (upstream.clone()).filter(|it| !std::ptr::eq(it.session, session));
         foreign.try_for_each(|outcome| outcome.resolve())?;
+        if let Some(faulty) = Outcome::inherited(upstream.clone())? {
+            return Ok(Some(faulty.clone()));
+        }
 
         let (queue, book) = (&session.queue, &mut *lock(&self.book));
         let open = upstream.clone().filter(|outcome| outcome.is_open());

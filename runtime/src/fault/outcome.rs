@@ -68,8 +68,22 @@ impl Outcome {
         self.fault.get()?.as_ref()
     }
 
+    /// If one of the outcomes is known to be faulty, the one whose panic came first. That may be
+    /// an open one of another queue, so it waits for those.
+    #[inline]
+    pub fn inherited<'a>(
+        outcomes: impl Iterator<Item = &'a Arc<Self>> + Clone,
+    ) -> Result<Option<&'a Arc<Self>>> {
+        let Some(known) = Self::first_faulty(outcomes.clone()) else {
+            return Ok(None);
+        };
+        let mut others = (outcomes.clone()).filter(|it| !std::ptr::eq(it.session, known.session));
+        others.try_for_each(|other| other.resolve())?;
+        Ok(Self::first_faulty(outcomes))
+    }
+
     /// Of the outcomes that are known to be faulty, the one whose panic came first.
-    pub fn first_faulty<'a>(
+    pub(super) fn first_faulty<'a>(
         outcomes: impl Iterator<Item = &'a Arc<Self>>,
     ) -> Option<&'a Arc<Self>> {
         let faulty = outcomes.filter_map(|outcome| Some((outcome.fault()?.serial, outcome)));

@@ -144,10 +144,7 @@ fn run(
     // An output counts too: the launch may read it, or leave part of it as it is.
     let buffers = arguments.iter().filter_map(Argument::storage);
     let upstream = buffers.filter_map(|storage| storage.outcome.as_ref());
-    let outcome = match (
-        Outcome::first_faulty(upstream.clone()),
-        sizes::global(&plan),
-    ) {
+    let outcome = match (Outcome::inherited(upstream.clone())?, sizes::global(&plan)) {
         (Some(faulty), _) => Some(faulty.clone()),
         (None, Err(axis)) => {
             let halves = sizes::halves(launch, &plan, axis);

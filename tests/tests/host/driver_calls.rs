@@ -17,10 +17,13 @@ use typecl::{Error, Result};
 use typecl_tests::{Child, device, intercept};
 
 use crate::kernels::{add, depth, gather};
+use crate::transfers::staged;
 
 type Pointer = *mut c_void;
 
 static BUILDS: AtomicUsize = AtomicUsize::new(0);
+static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
+static PINNED_BYTES: AtomicUsize = AtomicUsize::new(0);
 /// Runs ahead of the next build, and gives its source.
 static BEFORE_BUILD: Mutex<Option<fn() -> &'static CStr>> = Mutex::new(None);
 
@@ -61,6 +64,10 @@ intercept!(
     clCreateBuffer(context: Pointer, flags: u64, bytes: usize, data: Pointer, code: Pointer) -> Pointer,
     |next| {
         let buffer = next(context, flags, bytes, data, code);
+        ALLOCATIONS.fetch_add(1, SeqCst);
+        if flags & ffi::CL_MEM_ALLOC_HOST_PTR != 0 {
+            PINNED_BYTES.fetch_add(bytes, SeqCst);
+        }
         if let Some(freed) = FREED.get() {
             let freed = std::ptr::from_ref(freed).cast_mut().cast();
             ffi::clSetMemObjectDestructorCallback(buffer, Some(count_freed), freed);
@@ -181,5 +188,54 @@ fn a_built_kernel_keeps_no_buffer_alive() -> Result<()> {
         thread::sleep(Duration::from_millis(10));
     }
     assert_eq!(COUNT.load(SeqCst), 2);
+    Ok(())
+}
+
+#[test]
+fn allocating_in_a_loop_reuses_memory_and_shows_none_of_it() {
+    alone(|| {
+        let device = device();
+        for round in 0..100 {
+            let (old, new) = (device.upload(&[round; 100])?, device.zeros::<u32, 1>(100)?);
+            assert_eq!(
+                (old.to_vec()?, new.to_vec()?),
+                (vec![round; 100], vec![0; 100])
+            );
+            assert_eq!(device.memory_in_use(), 800);
+            drop((old, new));
+        }
+        // The third is the table of panics.
+        assert_eq!((ALLOCATIONS.load(SeqCst), device.memory_in_use()), (3, 0));
+        Ok(())
+    });
+}
+
+#[test]
+fn staging_memory_is_bounded_however_many_threads_transfer() {
+    staged(|| {
+        let round_trip = |value| {
+            let data = vec![value; 6 << 20];
+            let buffer = device().new_queue()?.upload::<u8>(&data)?;
+            buffer.to_vec().map(|back| back == data)
+        };
+        thread::scope(|scope| {
+            let threads = Vec::from_iter((0..24).map(|it| scope.spawn(move || round_trip(it))));
+            assert!(threads.into_iter().all(|it| it.join().unwrap() == Ok(true)));
+        });
+        assert!((1..=64 << 20).contains(&PINNED_BYTES.load(SeqCst)));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_device_that_shares_memory_maps_without_a_copy() -> Result<()> {
+    let mut data = device().upload(&[1u32; 1000])?;
+    READS.set(0);
+    let address = data.map_mut(|all| all.as_ptr().addr())?;
+    assert_eq!(data.map(|all| all.iter().sum::<u32>())?, 1000);
+    assert_eq!(READS.get(), 0);
+    if device().kind() == typecl::DeviceKind::Cpu {
+        assert_eq!(data.map(|all| all.as_ptr().addr())?, address);
+    }
     Ok(())
 }

@@ -6,8 +6,11 @@ mod devices;
 mod dims;
 #[cfg(target_os = "linux")]
 mod driver_calls;
+mod gate;
 mod kernels;
 mod launches;
 mod limits;
 mod panics;
 mod prints;
+mod queues;
+mod transfers;
