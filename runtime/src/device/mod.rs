@@ -6,6 +6,7 @@ mod queues;
 mod session;
 
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 
@@ -146,6 +147,20 @@ impl Device {
         &self.shared.properties.target
     }
 
+    /// Whether it is Oclgrind, whose times mean nothing, and which cannot take several threads.
+    #[inline]
+    pub(crate) fn is_simulated(&self) -> bool {
+        self.platform() == "Oclgrind"
+    }
+
+    /// A handle with the first queue, which does not keep the last other one from waiting for that.
+    pub(crate) fn uncounted(&self) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self {
+            shared: self.shared,
+            queue: None,
+        })
+    }
+
     /// A small number that sets it apart from every unequal device.
     #[inline]
     pub(crate) fn key(&self) -> usize {
@@ -163,6 +178,7 @@ impl Device {
     }
 
     fn new(shared: &'static Shared) -> Self {
+        crate::tuning::stop_with_main_thread();
         Self::on_queue(shared, None)
     }
 

@@ -18,6 +18,7 @@ const MAX_QUEUED_COMMANDS: usize = 1024;
 pub(crate) struct Session {
     pub queue: sys::Queue,
     pub ledger: Ledger,
+    pub stopwatch: sys::Stopwatch,
     pub context: &'static Context,
     role: Role,
     /// The handles that have it in place of the device's first.
@@ -101,6 +102,7 @@ impl Session {
             queue,
             ledger,
             context,
+            stopwatch: sys::Stopwatch::default(),
             role,
             handles: AtomicUsize::new(0),
             launches: Mutex::default(),

@@ -3,13 +3,15 @@
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 use std::thread;
 
 use typecl_codegen::compile::{Launch, Plan, Program, Tactic, Variant, VariantKey};
 
-use super::KernelHandle;
 use super::built::Built;
+use super::{KernelHandle, Ready, sizes};
+use crate::tuning::Classes;
 use crate::util::{lock, span};
 use crate::{Device, Error, Result};
 
@@ -19,6 +21,7 @@ const STACK_BYTES: usize = 256 << 20;
 /// A kernel's program and what has been built of it. It stays for the life of the process.
 pub(crate) struct Compiled {
     pub program: Program,
+    pub classes: Classes,
     builds: Mutex<Vec<(BuildKey, &'static Slot<Built>)>>,
 }
 
@@ -38,8 +41,10 @@ impl Compiled {
             all.entry(kernel.id).or_insert_with(Slot::leak)
         });
         slot.get_or_make(|| {
+            let program = Program::new((kernel.lower)()?);
             Ok(Self {
-                program: Program::new((kernel.lower)()?),
+                classes: Classes::new(program.kernel()),
+                program,
                 builds: Mutex::default(),
             })
         })
@@ -71,6 +76,66 @@ impl Compiled {
             kernel: self.name(),
             device: device.name(),
         })
+    }
+
+    /// Builds the variant of `plan` if need be, and checks that the device can run it.
+    #[inline]
+    pub fn prepare(
+        &'static self,
+        device: &Device,
+        launch: &Launch<'_>,
+        mut plan: Plan,
+    ) -> Result<Ready> {
+        let built = self.built(device, plan.variant)?;
+        built.check_local_memory(self.name(), device, launch)?;
+        built.fit_group(self.name(), device, launch, &mut plan)?;
+        let global = sizes::global(&plan);
+        Ok(Ready {
+            plan,
+            built,
+            global,
+        })
+    }
+
+    /// Prepares `launch` with each of `tactics`, on all cores, and gives what applies of each.
+    pub fn build_all(
+        &'static self,
+        device: &Device,
+        launch: &Launch<'_>,
+        tactics: &[Tactic],
+    ) -> Vec<Result<Tactic>> {
+        let results = Vec::from_iter(tactics.iter().map(|_| OnceLock::new()));
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            for at in places.take_while(|&at| at < tactics.len()) {
+                let plan = self.plan(device, launch, Some(tactics[at]));
+                let ready = plan.and_then(|plan| self.prepare(device, launch, plan));
+                results[at].get_or_init(|| ready.map(|it| it.plan.tactic));
+            }
+        };
+        let cores = match device.is_simulated() {
+            true => 1,
+            false => thread::available_parallelism().map_or(1, usize::from),
+        };
+        thread::scope(|scope| {
+            for _ in 1..cores.min(tactics.len()) {
+                let _ = thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+        results
+            .into_iter()
+            .filter_map(OnceLock::into_inner)
+            .collect()
+    }
+
+    /// Whether [`built`](Self::built) would return at once.
+    pub fn is_built(&self, device: &Device, variant: VariantKey) -> bool {
+        let is_it = |(key, slot): &(BuildKey, &Slot<Built>)| {
+            *key == (device.key(), variant) && slot.made.get().is_some()
+        };
+        lock(&self.builds).iter().any(is_it)
     }
 
     pub fn built(&'static self, device: &Device, variant: VariantKey) -> Result<&'static Built> {

@@ -3,6 +3,7 @@
 mod argument;
 mod built;
 mod compiled;
+mod run;
 mod shared;
 mod sizes;
 
@@ -15,9 +16,8 @@ use typecl_codegen::compile::Launch;
 use typecl_codegen::ir;
 
 pub(crate) use self::compiled::{Compiled, on_large_stack};
-use crate::buffer::Turn;
-use crate::fault::{Needs, Outcome};
-use crate::tuning::{self, Mode};
+pub(crate) use self::run::Ready;
+use self::run::run;
 use crate::util::span;
 use crate::{Device, Error, IntoGrid, Result};
 
@@ -28,6 +28,22 @@ pub struct KernelHandle {
     pub id: TypeId,
     /// Makes its IR.
     pub lower: fn() -> Result<ir::Kernel, typecl_codegen::Error>,
+}
+
+/// A [`Launch`] that outlives its call.
+#[derive(Clone)]
+pub(crate) struct OwnedLaunch(Box<[u64]>, Launch<'static>);
+
+impl OwnedLaunch {
+    pub fn new(launch: &Launch<'_>) -> Self {
+        let inputs = &[];
+        Self(launch.inputs.into(), Launch { inputs, ..*launch })
+    }
+
+    pub fn get(&self) -> Launch<'_> {
+        let inputs = &self.0;
+        Launch { inputs, ..self.1 }
+    }
 }
 
 /// Queues `kernel` over `grid`.
@@ -117,65 +133,4 @@ fn check_and_run(
     );
     let _ = INPUTS.try_with(|kept| kept.set(inputs));
     result
-}
-
-fn run(
-    compiled: &'static Compiled,
-    device: &Device,
-    launch: &Launch<'_>,
-    arguments: &mut [Argument<'_>],
-) -> Result<()> {
-    let (name, kernel) = (compiled.name(), compiled.program.kernel());
-    let tactic = match Mode::current()? {
-        Mode::Force(tactic) => Some(tactic),
-        _ => None,
-    };
-    let mut plan = compiled.plan(device, launch, tactic)?;
-    if let Some(race) = plan.races.then(|| compiled.program.race(launch)).flatten() {
-        return Err(Error::Race {
-            race: Box::new(race),
-            kernel: name,
-        });
-    }
-    let built = compiled.built(device, plan.variant)?;
-    built.check_local_memory(name, device, launch)?;
-    built.fit_group(name, device, launch, &mut plan)?;
-
-    // An output counts too: the launch may read it, or leave part of it as it is.
-    let buffers = arguments.iter().filter_map(Argument::storage);
-    let upstream = buffers.filter_map(|storage| storage.outcome.as_ref());
-    let outcome = match (Outcome::inherited(upstream.clone())?, sizes::global(&plan)) {
-        (Some(faulty), _) => Some(faulty.clone()),
-        (None, Err(axis)) => {
-            let halves = sizes::halves(launch, &plan, axis);
-            return halves
-                .iter()
-                .try_for_each(|half| run(compiled, device, half, arguments));
-        }
-        (None, Ok(global)) => {
-            tuning::note_launch(compiled, device, launch, &plan);
-            let needs = Needs {
-                kernel,
-                device: device.key(),
-                can_fault: plan.can_fault,
-                gated: built.gated,
-                prints: built.prints,
-            };
-            let session = device.session()?;
-            let sizes = [&global, &plan.group].map(|size| &size[..kernel.dimensions]);
-            session.make_room()?;
-            let _turn = Turn::begin(session, arguments.iter().filter_map(Argument::access))?;
-            session.enter(needs, upstream, |slots| {
-                let queued = built.enqueue(&session.queue, launch, arguments, slots, sizes);
-                let event =
-                    queued.map_err(|error| built.explain(error, name, device, &plan.group))?;
-                session.note_launch(name, event);
-                Ok(())
-            })?
-        }
-    };
-    for storage in arguments.iter_mut().filter_map(Argument::output) {
-        storage.outcome.clone_from(&outcome);
-    }
-    Ok(())
 }

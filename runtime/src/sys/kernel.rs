@@ -9,7 +9,16 @@ use super::{Event, Info, Memory, Queue, check, create};
 use crate::{Error, Result};
 
 /// A kernel object. It keeps its program alive, but not its arguments.
-pub struct Kernel(pub(super) core::Kernel);
+pub struct Kernel(pub(super) core::Kernel, Arguments);
+
+/// What the driver has as a kernel's arguments. Those that stay the same are not set again.
+#[derive(Default)]
+struct Arguments {
+    /// A number, a size or an address, if it is known.
+    bits: Vec<Option<u64>>,
+    /// A new memory object can take the address of one that was released.
+    releases: u64,
+}
 
 /// The argument of one parameter of a kernel.
 pub enum Value<'a> {
@@ -86,9 +95,8 @@ impl Queue {
             ffi::clCreateKernel(owner.as_ptr(), entry.as_ptr(), code)
         })?;
         // SAFETY: the kernel is new, and this is its one owner.
-        Ok(Ok(Kernel(unsafe {
-            core::Kernel::from_raw_create_ptr(kernel)
-        })))
+        let kernel = unsafe { core::Kernel::from_raw_create_ptr(kernel) };
+        Ok(Ok(Kernel(kernel, Arguments::default())))
     }
 
     pub fn kernel_info(
@@ -114,8 +122,24 @@ impl Queue {
         global: &[usize],
         group: &[usize],
     ) -> Result<Option<Event>> {
-        let (queue, kernel) = (self.queue.as_ptr(), kernel.0.as_ptr());
-        for (index, value) in (0..).zip(arguments) {
+        let (queue, set, kernel) = (self.queue.as_ptr(), &mut kernel.1, kernel.0.as_ptr());
+        let releases = Memory::releases();
+        if std::mem::replace(&mut set.releases, releases) != releases {
+            set.bits.clear();
+        }
+        for (index, value) in arguments.enumerate() {
+            let bits = Some(match value {
+                Value::Memory(memory) => memory.0.addr() as u64,
+                Value::Local(bytes) => bytes as u64,
+                Value::Scalar { bits, .. } => bits,
+            });
+            if index == set.bits.len() {
+                set.bits.push(None);
+            }
+            if set.bits[index] == bits {
+                continue;
+            }
+            set.bits[index] = None;
             let (size, data) = match &value {
                 Value::Memory(memory) => (size_of::<ffi::cl_mem>(), (&raw const memory.0).cast()),
                 Value::Local(bytes) => (*bytes, null()),
@@ -134,8 +158,9 @@ impl Queue {
             };
             // SAFETY: `data` points to `size` bytes or asks for local memory, and `&mut` keeps other threads off the kernel.
             check("clSetKernelArg", unsafe {
-                ffi::clSetKernelArg(kernel, index, size, data)
+                ffi::clSetKernelArg(kernel, index as u32, size, data)
             })?;
+            set.bits[index] = bits;
         }
         assert_eq!(global.len(), group.len());
         let (axes, global, group) = (global.len() as u32, global.as_ptr(), group.as_ptr());

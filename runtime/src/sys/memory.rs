@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
 use ocl::ffi;
 
@@ -17,7 +18,15 @@ unsafe impl Send for Memory {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Memory {}
 
+static RELEASES: AtomicU64 = AtomicU64::new(0);
+
 impl Memory {
+    /// How many have been dropped. While that stays the same, an address means one object.
+    #[inline]
+    pub(super) fn releases() -> u64 {
+        RELEASES.load(SeqCst)
+    }
+
     /// Another owner of the same object.
     pub fn share(&self) -> Self {
         // SAFETY: `self` keeps the object alive.
@@ -28,6 +37,7 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
+        RELEASES.fetch_add(1, SeqCst);
         // SAFETY: this owns one reference.
         unsafe { ffi::clReleaseMemObject(self.0) };
     }

@@ -17,6 +17,7 @@ mod map;
 mod memory;
 mod pinned;
 mod staging;
+mod stopwatch;
 mod transfer;
 
 use std::ffi::c_void;
@@ -30,6 +31,7 @@ pub use kernel::{Kernel, Value};
 pub use memory::Memory;
 use ocl::ffi::{CL_SUCCESS, cl_int};
 pub use pinned::PinnedMemory;
+pub use stopwatch::Stopwatch;
 pub use transfer::Region;
 
 use crate::util::native_integer;
@@ -45,6 +47,12 @@ unsafe extern "C" {
 #[cfg(unix)]
 unsafe extern "C" {
     pub safe fn geteuid() -> u32;
+}
+
+// SAFETY: this is the signature in C's standard library.
+unsafe extern "C" {
+    #[link_name = "atexit"]
+    pub safe fn at_exit(handler: extern "C" fn()) -> std::ffi::c_int;
 }
 
 fn check(call: &'static str, code: cl_int) -> Result<()> {

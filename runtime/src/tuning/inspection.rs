@@ -2,13 +2,12 @@
 
 use std::cell::RefCell;
 use std::fmt;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::time::Duration;
 
 use typecl_codegen::compile::{Launch, Plan};
 
-use super::Tactic;
-use crate::launch::{Compiled, on_large_stack};
+use super::{Tactic, Tuner};
+use crate::launch::{Compiled, OwnedLaunch, on_large_stack};
 use crate::{Device, Result};
 
 thread_local! {
@@ -56,17 +55,15 @@ pub(crate) fn note_launch(
     device: &Device,
     launch: &Launch<'_>,
     plan: &Plan,
+    tuner: Option<&'static Tuner>,
 ) {
     let _ = SEEN.try_with(|seen| {
         if let Some(seen) = &mut *seen.borrow_mut() {
             seen.push(Inspection {
                 compiled,
                 device: device.clone(),
-                inputs: launch.inputs.into(),
-                launch: Launch {
-                    inputs: &[],
-                    ..*launch
-                },
+                launch: OwnedLaunch::new(launch),
+                tuner,
                 plan: *plan,
             });
         }
@@ -78,8 +75,8 @@ pub(crate) fn note_launch(
 pub struct Inspection {
     compiled: &'static Compiled,
     device: Device,
-    inputs: Box<[u64]>,
-    launch: Launch<'static>,
+    launch: OwnedLaunch,
+    tuner: Option<&'static Tuner>,
     plan: Plan,
 }
 
@@ -109,6 +106,17 @@ impl Inspection {
         Ok(on_large_stack(|| compiled.variant(&self.device, key))??.source)
     }
 
+    /// Whether the tuner has by now no more to try for such launches, or is off.
+    pub fn is_settled(&self) -> bool {
+        self.tuner.is_none_or(Tuner::is_settled)
+    }
+
+    /// The tactics that the tuner has timed so far, the cost model's first, each with the device's
+    /// time for a launch of this size. One that the driver refused has [`Duration::MAX`].
+    pub fn trials(&self) -> Vec<(Tactic, Duration)> {
+        (self.tuner).map_or_else(Vec::new, |it| it.times(&self.launch.get()))
+    }
+
     /// The tactics that might be fastest for such a launch. The tuner tries some of them.
     ///
     /// # Errors
@@ -116,37 +124,13 @@ impl Inspection {
     /// If the compiler's thread cannot start.
     pub fn tactics(&self) -> Result<Vec<Tactic>> {
         let program = &self.compiled.program;
-        on_large_stack(|| program.all_tactics(self.device.target(), &self.launch()))
+        on_large_stack(|| program.all_tactics(self.device.target(), &self.launch.get()))
     }
 
     /// Builds what the same launch would run if each of `tactics` were forced, on all cores.
     /// Gives each without what does not apply, or else the error that the launch would have.
     pub fn build(&self, tactics: &[Tactic]) -> Vec<Result<Tactic>> {
-        let build = |tactic| {
-            let plan = (self.compiled).plan(&self.device, &self.launch(), Some(tactic))?;
-            self.compiled.built(&self.device, plan.variant)?;
-            Ok(plan.tactic)
-        };
-        let next = AtomicUsize::new(0);
-        let work = || {
-            while let Some(&tactic) = tactics.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let _ = build(tactic);
-            }
-        };
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        thread::scope(|scope| {
-            for _ in 0..cores.min(tactics.len()) {
-                let _ = thread::Builder::new().spawn_scoped(scope, work);
-            }
-        });
-        tactics.iter().copied().map(build).collect()
-    }
-
-    fn launch(&self) -> Launch<'_> {
-        Launch {
-            inputs: &self.inputs,
-            ..self.launch
-        }
+        (self.compiled).build_all(&self.device, &self.launch.get(), tactics)
     }
 }
 

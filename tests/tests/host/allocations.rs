@@ -46,7 +46,10 @@ fn repeating_a_proven_launch_allocates_nothing() {
             }
             Ok(COUNT.get())
         };
-        Ok([allocations(1)?, allocations(2000)?])
+        // The tuner times a few early launches, and reads the times in a later one.
+        let first = allocations(10)?;
+        device.finish()?;
+        Ok([first + allocations(1)?, allocations(2000)?])
     }
 
     // Other tests' launches would push these plans out of the cache.

@@ -5,6 +5,7 @@
 
 use std::ffi::{c_char, c_void};
 use std::ptr::null_mut;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
 use typecl::ocl::ffi;
@@ -13,6 +14,8 @@ use typecl_tests::intercept;
 type Pointer = *mut c_void;
 
 pub static SOURCE_BUILDS: AtomicUsize = AtomicUsize::new(0);
+pub static HOLDS_BUILDS: Mutex<()> = Mutex::new(());
+pub static SPOILS_BUILDS: AtomicBool = AtomicBool::new(false);
 pub static REFUSES_BINARIES: AtomicBool = AtomicBool::new(false);
 pub static IS_NEWER: AtomicBool = AtomicBool::new(false);
 /// Whether the disk is full while typecl saves a binary. The driver's own files need room.
@@ -25,6 +28,10 @@ intercept!(
     ) -> Pointer,
     |next| {
         SOURCE_BUILDS.fetch_add(1, SeqCst);
+        drop(HOLDS_BUILDS.lock());
+        if SPOILS_BUILDS.load(SeqCst) {
+            return next(context, 1, &c"#error spoilt".as_ptr(), null_mut(), code);
+        }
         next(context, count, sources, lengths, code)
     }
 );

@@ -1,0 +1,137 @@
+//! From a checked launch to a command on the queue.
+
+use typecl_codegen::compile::{Launch, Plan};
+
+use super::built::Built;
+use super::{Argument, Compiled, sizes};
+use crate::buffer::Turn;
+use crate::fault::{Needs, Outcome};
+use crate::sys::{Event, Queue};
+use crate::tuning::{self, Mode};
+use crate::{Device, Error, Result};
+
+/// A plan whose variant is built, and whose group suits that.
+pub(crate) struct Ready {
+    pub plan: Plan,
+    pub built: &'static Built,
+    /// As [`sizes::global`] gives it.
+    pub global: Result<[usize; 3], usize>,
+}
+
+/// What became of a command.
+enum Queued {
+    /// It has an event if it was timed.
+    Yes(Option<Event>),
+    /// It would only have computed from garbage, or it was split.
+    Otherwise,
+    /// Nothing has happened, so another variant may still run.
+    Refused(Error),
+}
+
+pub(super) fn run(
+    compiled: &'static Compiled,
+    device: &Device,
+    launch: &Launch<'_>,
+    arguments: &mut [Argument<'_>],
+) -> Result<()> {
+    let mode = Mode::current()?;
+    let (forced, is_tuned) = match mode {
+        Mode::On => (None, !device.is_simulated()),
+        Mode::Eager => (None, true),
+        Mode::Off => (None, false),
+        Mode::Force(tactic) => (Some(tactic), false),
+    };
+    let first = compiled.plan(device, launch, forced)?;
+    if let Some(race) = first.races.then(|| compiled.program.race(launch)).flatten() {
+        return Err(Error::Race {
+            race: Box::new(race),
+            kernel: compiled.name(),
+        });
+    }
+    let tuner = is_tuned.then(|| compiled.classes.tuner(compiled, device, launch, &first));
+    let tuner = tuner.flatten();
+    let mut choice = tuner.and_then(|it| it.choose(launch, &first, mode == Mode::Eager));
+    loop {
+        let is_timed = choice.as_ref().is_some_and(|it| it.is_timed);
+        let tuned = choice.as_mut().and_then(|it| it.ready.take());
+        let is_first = tuned.is_none();
+        let ready = tuned.map_or_else(|| compiled.prepare(device, launch, first), Ok)?;
+        let queued = enqueue(compiled, device, launch, arguments, &ready, is_timed)?;
+        match (queued, tuner.zip(choice.take())) {
+            (Queued::Otherwise, _) => return Ok(()),
+            (Queued::Refused(_), Some((tuner, choice))) if !is_first => tuner.reject(choice.tactic),
+            (Queued::Refused(error), _) => return Err(error),
+            (Queued::Yes(event), chosen) => {
+                if let Some((tuner, choice)) = chosen.filter(|_| is_timed) {
+                    tuner.note_timed(choice.tactic, launch, event);
+                }
+                tuning::note_launch(compiled, device, launch, &ready.plan, tuner);
+                return Ok(());
+            }
+        }
+    }
+}
+
+#[inline]
+fn enqueue(
+    compiled: &'static Compiled,
+    device: &Device,
+    launch: &Launch<'_>,
+    arguments: &mut [Argument<'_>],
+    Ready {
+        plan,
+        built,
+        global,
+    }: &Ready,
+    is_timed: bool,
+) -> Result<Queued> {
+    let (name, kernel) = (compiled.name(), compiled.program.kernel());
+    let mut queued = Queued::Otherwise;
+    // An output counts too: the launch may read it, or leave part of it as it is.
+    let buffers = arguments.iter().filter_map(Argument::storage);
+    let upstream = buffers.filter_map(|storage| storage.outcome.as_ref());
+    let outcome = match (Outcome::inherited(upstream.clone())?, global) {
+        (Some(faulty), _) => Some(faulty.clone()),
+        (None, &Err(axis)) => {
+            for half in sizes::halves(launch, plan, axis) {
+                run(compiled, device, &half, arguments)?;
+            }
+            return Ok(queued);
+        }
+        (None, Ok(global)) => {
+            let needs = Needs {
+                kernel,
+                device: device.key(),
+                can_fault: plan.can_fault,
+                gated: built.gated,
+                prints: built.prints,
+            };
+            let session = device.session()?;
+            let sizes = [global, &plan.group].map(|size| &size[..kernel.dimensions]);
+            session.make_room()?;
+            let _turn = Turn::begin(session, arguments.iter().filter_map(Argument::access))?;
+            let entered = session.enter(needs, upstream, |slots| {
+                let command = |queue: &Queue| built.enqueue(queue, launch, arguments, slots, sizes);
+                let event = match is_timed {
+                    true => session.stopwatch.time(&session.queue, command),
+                    false => command(&session.queue),
+                };
+                let event = event.inspect_err(|error| {
+                    queued =
+                        Queued::Refused(built.explain(error.clone(), name, device, &plan.group));
+                })?;
+                session.note_launch(name, event.clone());
+                queued = Queued::Yes(event);
+                Ok(())
+            });
+            if let Queued::Refused(_) = queued {
+                return Ok(queued);
+            }
+            entered?
+        }
+    };
+    for storage in arguments.iter_mut().filter_map(Argument::output) {
+        storage.outcome.clone_from(&outcome);
+    }
+    Ok(queued)
+}
