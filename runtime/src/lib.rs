@@ -5,6 +5,7 @@
 // The macros name this crate from inside it too.
 extern crate self as typecl;
 
+pub mod algorithms;
 mod array;
 pub mod atomic;
 mod buffer;

@@ -143,7 +143,7 @@ impl<T, const D: usize> Buffer<T, D> {
 
 impl<T: Element, const D: usize> Buffer<T, D> {
     /// The caller overwrites it, since it may hold anything.
-    fn allocate(device: &Device, dims: Dims<D>) -> Result<Self> {
+    pub(crate) fn allocate(device: &Device, dims: Dims<D>) -> Result<Self> {
         let bytes = dims.len() as u128 * packing::device_size::<T>() as u128;
         Ok(Self::from_storage(Storage::new(device, bytes)?, dims))
     }

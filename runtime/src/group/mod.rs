@@ -3,7 +3,7 @@
 mod sub_group;
 
 pub use sub_group::SubGroup;
-use sub_group::reduce_to_first;
+use sub_group::{exchange, reduce_to_first};
 use typecl_macros::builtin;
 
 use crate::{DeviceType, Element, Id, Number};
@@ -165,11 +165,22 @@ impl Group {
         empty: T,
         combine: impl Fn(T, T) -> T,
     ) -> T {
-        let earlier = self.shuffle(
-            self.inclusive_scan(value, combine),
-            self.index().saturating_sub(1),
-        );
-        if self.index() == 0 { empty } else { earlier }
+        let sub_group = SubGroup(());
+        let own = sub_group.inclusive_scan(value, |a, b| combine(a, b));
+        let earlier = exchange(own, sub_group.index().saturating_sub(1));
+        let totals = share(own, sub_group.len().wrapping_sub(1));
+        match (sub_group.id(), sub_group.index()) {
+            (0, 0) => empty,
+            (0, _) => earlier,
+            (id, lane) => {
+                let before = fold_first(totals, id, &combine);
+                if lane == 0 {
+                    before
+                } else {
+                    combine(before, earlier)
+                }
+            }
+        }
     }
 
     /// Whether `condition` is true in some work item.

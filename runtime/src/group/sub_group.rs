@@ -118,7 +118,7 @@ impl SubGroup {
 
 /// A lane that has panicked may pass any `from`, so it is kept in range.
 #[builtin]
-fn exchange<T: Element + Copy>(value: T, from: usize) -> T {
+pub(super) fn exchange<T: Element + Copy>(value: T, from: usize) -> T {
     let len = SubGroup(()).len() as u32;
     let members = u32::MAX.wrapping_shr(u32::BITS.wrapping_sub(len));
     intrinsic!(group_shuffle(

@@ -1,0 +1,161 @@
+//! Scans. The totals of the tiles or runs are scanned first, and then each part on its own. That
+//! reads the input twice, but needs no group to wait for another and fixes the order of rounding.
+
+use super::operands::{Input, Output, expect_len, scratch};
+use super::operators::{Operator, Unchanged};
+use super::reduce::totals_of_parts;
+use super::split::{GROUP, Split, TILE, local_size, nearest, total_before};
+use crate::{Buffer, Element, Id, Result, View, ViewMut, kernel};
+
+/// The tile for elements of more than 8 bytes.
+const SHORT_TILE: usize = 3 * GROUP;
+
+/// Queues setting each element of `out` to the `values` up to and including its index, combined.
+///
+/// # Errors
+///
+/// If the lengths differ, or the device cannot run it.
+pub fn inclusive_scan<T: Element + Copy>(
+    values: &impl Input<T>,
+    operator: impl Operator<T>,
+    out: &mut impl Output<T>,
+) -> Result<()> {
+    scan(&values.as_view(), operator, true, &mut out.as_view_mut())
+}
+
+/// The same for the `values` before each index, so `out` starts with the operator's identity.
+///
+/// # Errors
+///
+/// As [`inclusive_scan`].
+pub fn exclusive_scan<T: Element + Copy>(
+    values: &impl Input<T>,
+    operator: impl Operator<T>,
+    out: &mut impl Output<T>,
+) -> Result<()> {
+    scan(&values.as_view(), operator, false, &mut out.as_view_mut())
+}
+
+/// The inclusive scan of `totals`.
+pub(super) fn running_totals<T: Element + Copy>(
+    totals: Buffer<T>,
+    operator: impl Operator<T>,
+) -> Result<Buffer<T>> {
+    if totals.len() <= 1 {
+        return Ok(totals);
+    }
+    let mut running = scratch(totals.device(), totals.len())?;
+    inclusive_scan(&totals, operator, &mut running)?;
+    Ok(running)
+}
+
+fn scan<T: Element + Copy, O: Operator<T>>(
+    values: &View<'_, T>,
+    operator: O,
+    is_inclusive: bool,
+    out: &mut ViewMut<'_, T>,
+) -> Result<()> {
+    let (device, len) = (values.device(), values.len());
+    expect_len(len, out.len())?;
+    let split = match local_size::<T>() {
+        ..=8 => Split::on(device, TILE),
+        9..=40 => Split::on(device, SHORT_TILE),
+        _ => Split::runs(device),
+    };
+    // No part starts from the total of the last.
+    let earlier = values.first(split.parts(len).saturating_sub(1) * split.len())?;
+    let running;
+    let totals = &if earlier.is_empty() {
+        earlier
+    } else {
+        let totals = totals_of_parts(split, &earlier, Unchanged, operator)?;
+        running = running_totals(totals, operator)?;
+        running.as_view()
+    };
+    let grid = split.grid(len)?;
+    let tiled = match split {
+        Split::Tiles(TILE) => scan_tiles::launch::<T, O, TILE>,
+        Split::Tiles(_) => scan_tiles::launch::<T, O, SHORT_TILE>,
+        Split::Runs(run) => {
+            return scan_runs::launch(
+                device,
+                grid,
+                values,
+                totals,
+                operator,
+                is_inclusive,
+                run,
+                out,
+            );
+        }
+    };
+    tiled(device, grid, values, totals, operator, is_inclusive, out)
+}
+
+#[kernel(group = GROUP)]
+fn scan_tiles<T: Element + Copy, O: Operator<T>, const LEN: usize>(
+    id: Id<1>,
+    #[local] tile: &mut [T; LEN],
+    values: &[T],
+    totals: &[T],
+    operator: O,
+    is_inclusive: bool,
+    out: &mut [T],
+) {
+    let (group, own, per_item) = (id.group(), id.local_id().x(), LEN / GROUP);
+    let (first, identity) = (id.group_id().x() * LEN, operator.identity());
+    let earlier_tiles = total_before(totals, id.group_id().x(), identity);
+    #[unroll]
+    for step in 0..per_item {
+        let at = step * GROUP + own;
+        let value = nearest(values, first + at);
+        tile[at] = if first + at < values.len() {
+            value
+        } else {
+            identity
+        };
+    }
+    group.barrier();
+
+    let mut total = identity;
+    #[unroll]
+    for step in 0..per_item {
+        total = operator.combine(total, tile[own * per_item + step]);
+    }
+    let earlier_items = group.exclusive_scan(total, identity, |a, b| operator.combine(a, b));
+    total = operator.combine(earlier_tiles, earlier_items);
+    #[unroll]
+    for step in 0..per_item {
+        let at = own * per_item + step;
+        let next = operator.combine(total, tile[at]);
+        tile[at] = if is_inclusive { next } else { total };
+        total = next;
+    }
+    group.barrier();
+
+    #[unroll]
+    for step in 0..per_item {
+        let at = step * GROUP + own;
+        if first + at < out.len() {
+            out[first + at] = tile[at];
+        }
+    }
+}
+
+#[kernel]
+fn scan_runs<T: Element + Copy, O: Operator<T>>(
+    id: Id<1>,
+    values: &[T],
+    totals: &[T],
+    operator: O,
+    is_inclusive: bool,
+    run: usize,
+    out: &mut [T],
+) {
+    let mut total = total_before(totals, id.x(), operator.identity());
+    for index in id.x() * run..((id.x() + 1) * run).min(values.len()) {
+        let next = operator.combine(total, values[index]);
+        out[index] = if is_inclusive { next } else { total };
+        total = next;
+    }
+}
