@@ -31,8 +31,12 @@ test-drivers: opencl
 fuzz: opencl
 	scripts/fuzz $(COUNT) $(SEED)
 
+# CUBECL=1 adds CubeCL as a peer, which takes minutes to build and needs CUDA to run.
 bench: opencl
-	cargo run --release -p typecl-benches -- $(SUITE)
+ifdef CUBECL
+	CUDARC_CUDA_VERSION=$${CUDARC_CUDA_VERSION:-13000} cargo build --release --manifest-path benches/cubecl/Cargo.toml --target-dir target/cubecl
+endif
+	$(if $(CUBECL),TYPECL_CUBECL=target/cubecl/release/typecl-cubecl-peer) cargo run --release -p typecl-benches -- $(SUITE)
 
 opencl:
 	@scripts/install-opencl

@@ -1,6 +1,8 @@
 //! Times typecl beside its peers. `docs/performance.md` gives the method.
 
 mod algorithms;
+mod chart;
+mod cubecl;
 mod images;
 mod measure;
 mod opencl;
@@ -38,6 +40,9 @@ fn run() -> Result {
         .skip(1)
         .map(|it| it.to_string_lossy().into_owned());
     let wanted = arguments.next();
+    if wanted.as_deref() == Some("chart") {
+        return chart::draw();
+    }
     let Some((name, suite)) = SUITES
         .iter()
         .find(|(name, _)| Some(*name) == wanted.as_deref())
@@ -52,5 +57,5 @@ fn run() -> Result {
     println!("suite {name} on {device}");
     let mut report = Report::new(arguments);
     suite(&device, &mut report)?;
-    report.save(name)
+    report.save(name, &device)
 }

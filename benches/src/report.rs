@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use typecl::Device;
+
 use crate::Result;
 
 /// One comparison with one peer.
@@ -71,11 +73,16 @@ impl Report {
             &format!("{ratio:.2}"),
             &row.note,
         ]);
+        self.record(name, size, peer, ratio);
+    }
+
+    /// For a suite that prints a table of its own.
+    pub fn record(&mut self, name: &str, size: &str, peer: &str, ratio: f64) {
         self.rows
             .push(serde_json::json!({"name": name, "size": size, "peer": peer, "ratio": ratio}));
     }
 
-    pub fn save(self, suite: &str) -> Result {
+    pub fn save(mut self, suite: &str, device: &Device) -> Result {
         if let Some(option) = self.options.first() {
             return Err(format!("suite {suite} has no option `{option}`").into());
         }
@@ -86,6 +93,7 @@ impl Report {
             let names = self.names.join("` or `");
             return Err(format!("suite {suite} has no benchmark `{names}`").into());
         }
+        (self.rows.iter_mut()).for_each(|row| row["device"] = device.name().into());
         let path = format!("target/bench/{suite}.json");
         std::fs::create_dir_all("target/bench")?;
         std::fs::write(&path, serde_json::to_string_pretty(&self.rows)?)?;

@@ -5,6 +5,7 @@ mod kernels;
 
 use typecl::Device;
 
+pub use self::harness::{BEFORE_TUNING, FASTER_PEER};
 use self::harness::{Bench, Options};
 use crate::Result;
 use crate::report::Report;
@@ -12,14 +13,12 @@ use crate::report::Report;
 pub fn run(device: &Device, report: &mut Report) -> Result {
     let options = Options::parse(report.take_options())?;
     let wanted = Vec::from_iter(kernels::ALL.iter().filter(|it| report.wants(it.name)));
-    if options.sweep.is_some() && !wanted.is_empty() {
+    if !wanted.is_empty() && (options.sweep.is_some() || options.turns.is_some()) {
         report.discard();
-        if options.turns.is_none() {
-            return harness::in_processes(device, &wanted, &options);
-        }
     }
-    let mut bench = Bench::new(device, report, options)?;
-    wanted.into_iter().try_for_each(|it| bench.run(it))?;
-    bench.summarize();
-    Ok(())
+    match (&wanted[..], &options.turns) {
+        ([], _) => Ok(()),
+        ([one], Some(turns)) => Bench::run(device, &options, one, turns),
+        _ => harness::in_processes(device, &wanted, &options, report),
+    }
 }

@@ -3,8 +3,10 @@
 mod chains;
 mod checking;
 mod cold_build;
+mod launches;
 mod project;
 mod sample;
+mod starts;
 
 use typecl::Device;
 
@@ -14,6 +16,12 @@ use crate::report::Report;
 pub fn run(device: &Device, report: &mut Report) -> Result {
     if report.wants(chains::NAME) {
         chains::run(device, report)?;
+    }
+    if report.wants(launches::NAME) {
+        launches::run(device, report)?;
+    }
+    if report.wants(starts::NAME) {
+        starts::run(device, report)?;
     }
     if report.wants(checking::MANY) {
         checking::many_kernels(report)?;

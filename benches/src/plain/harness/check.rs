@@ -1,11 +1,15 @@
 //! Checks results: samples against plain Rust, and the whole against the C and each other.
 
+use std::ops::Range;
+
 use typecl::prelude::*;
+use typecl::tuning::{Mode, Tactic};
 use typecl::{ToDims, ocl};
 
 use super::Case;
 use super::data::Value;
 use crate::Result;
+use crate::opencl::Floats;
 
 /// The host runs all of a grid up to this size, and blocks of a larger one.
 const WHOLE: usize = 1 << 12;
@@ -37,18 +41,20 @@ impl<T: Value> Samples<T> {
         let mut places = Vec::from_iter(ids.into_iter().map(|id| (case.place(id), id)));
         places.sort_unstable();
         places.dedup();
+        let initial = Vec::from_iter(places.iter().map(|it| case.output.host.as_slice()[it.0]));
         for &(_, id) in &places {
             (case.on_host)(
                 Grid::new([1usize; N])?.with_offset(id)?,
                 &mut case.output.host,
             );
         }
-        let runs = places.chunk_by(|a, b| a.0 + 1 == b.0);
-        let runs = runs.map(|run| {
-            (
-                run[0].0,
-                case.output.host.as_slice()[run[0].0..][..run.len()].to_vec(),
-            )
+        // The output goes back to what it was, for the peers.
+        let output = case.output.host.as_mut_slice();
+        let mut initial = initial.into_iter();
+        let runs = places.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| {
+            let elements = output[run[0].0..][..run.len()].iter_mut().zip(&mut initial);
+            let results = elements.map(|(element, initial)| std::mem::replace(element, initial));
+            (run[0].0, results.collect())
         });
         Ok(Self(runs.collect()))
     }
@@ -64,26 +70,33 @@ impl<T: Value> Samples<T> {
         Ok(())
     }
 
-    /// Up to `outliers` in a hundred may be further off.
-    pub fn check_theirs(
-        &self,
-        theirs: &ocl::Buffer<T::Scalar>,
-        tolerance: f64,
-        outliers: usize,
-    ) -> Result {
-        let (mut off, mut all) = (0, 0);
-        for (offset, expected) in &self.0 {
-            let expected = T::flat(expected);
-            let mut actual = expected.to_vec();
-            theirs
-                .read(&mut actual)
-                .offset(offset * scalars::<T>())
-                .enq()?;
-            off += count_off(&actual, expected, tolerance);
-            all += expected.len();
-        }
-        match 100 * off > outliers * all {
-            true => Err(format!("the C differs from plain Rust in {off} of {all} samples").into()),
+    /// The runs, in scalars.
+    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        let runs = self.0.iter();
+        runs.map(|(offset, run)| offset * scalars::<T>()..(offset + run.len()) * scalars::<T>())
+    }
+
+    pub fn read(&self, theirs: &ocl::Buffer<T::Scalar>) -> Result<Vec<Vec<T::Scalar>>> {
+        let read = |range: Range<usize>| {
+            let mut run = vec![T::Scalar::default(); range.len()];
+            theirs.read(&mut run).offset(range.start).enq()?;
+            Ok(run)
+        };
+        self.ranges().map(read).collect()
+    }
+
+    /// Checks what a peer with these float rules has in the [`ranges`](Self::ranges).
+    pub fn check_theirs(&self, runs: &[Vec<T::Scalar>], floats: Floats, tolerance: f64) -> Result {
+        let (tolerance, percent_off) = match floats {
+            Floats::Strict => (tolerance, 0),
+            // One other rounding can change a count or a choice altogether.
+            Floats::Default => (0.01, 5),
+        };
+        let expected = Vec::from_iter(self.0.iter().flat_map(|it| T::flat(&it.1)).copied());
+        let (actual, all) = (runs.concat(), expected.len());
+        let off = count_off(&actual, &expected, tolerance) + all.abs_diff(actual.len());
+        match 100 * off > percent_off * all {
+            true => Err(format!("a peer differs from plain Rust in {off} of {all} samples").into()),
             false => Ok(()),
         }
     }
@@ -144,4 +157,14 @@ pub fn compare_whole<T: Value, const D: usize>(
         }
     }
     Ok(())
+}
+
+/// The elements in which two results of ours differ.
+pub fn differences<T: Value, const D: usize>(buffers: [&Buffer<T, D>; 2]) -> Result<u32> {
+    let (device, len) = (buffers[0].device(), buffers[0].len());
+    let (mut a, mut b, mut count) = (device.zeros(len)?, device.zeros(len)?, device.zeros(1)?);
+    a.copy_at(0, buffers[0], ..)?;
+    b.copy_at(0, buffers[1], ..)?;
+    Mode::Force(Tactic::PLAIN).scope(|| T::count_differences(&a, &b, &mut count))?;
+    Ok(count.to_vec()?[0])
 }

@@ -9,6 +9,7 @@ use typecl::ocl::{self, OclPrm};
 use typecl::{Array, Buffer, Device, Element, Id, ToDims, kernel};
 
 use crate::Result;
+use crate::cubecl::Job;
 use crate::opencl::{allocate, upload};
 
 /// The elements that share a generator. The data does not depend on the number of threads.
@@ -16,7 +17,7 @@ const RUN: usize = 1 << 16;
 
 /// A number, or an array of numbers.
 pub trait Value: Element + Copy + PartialEq {
-    type Scalar: OclPrm + Into<f64>;
+    type Scalar: OclPrm + Into<f64> + bytemuck::Pod;
     const ZERO: Self;
 
     fn flat(values: &[Self]) -> &[Self::Scalar];
@@ -75,6 +76,10 @@ macro_rules! values {
             fn pass<'b>(&'b self, kernel: &mut KernelBuilder<'b>) {
                 kernel.arg(*self);
             }
+
+            fn send<'b>(&'b self, job: &mut Job<'b>) {
+                job.number(bytemuck::bytes_of(self));
+            }
         }
     )*};
 }
@@ -84,6 +89,9 @@ values!(u8 u32 i32 f32);
 /// What a kernel in C can take.
 pub trait Argument {
     fn pass<'b>(&'b self, kernel: &mut KernelBuilder<'b>);
+
+    /// To CubeCL.
+    fn send<'b>(&'b self, job: &mut Job<'b>);
 }
 
 /// The same elements on the host, in a buffer of ours and in one of ocl's.
@@ -160,5 +168,9 @@ where
 impl<T: Value, const D: usize> Argument for Data<T, D> {
     fn pass<'b>(&'b self, kernel: &mut KernelBuilder<'b>) {
         kernel.arg(&self.theirs);
+    }
+
+    fn send<'b>(&'b self, job: &mut Job<'b>) {
+        job.buffer(T::flat(self.host.as_slice()));
     }
 }

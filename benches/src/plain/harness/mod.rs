@@ -1,34 +1,26 @@
-//! Checks a kernel of ours and its twin in OpenCL C, and races them.
+//! Checks a kernel of ours and its twins, and races them.
 
 mod check;
 mod data;
 mod options;
+mod processes;
+mod race;
 mod summary;
 mod sweep;
 mod twin;
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::time::Duration;
+use std::path::Path;
 
-use typecl::{Array, Buffer, Device, Grid, ToDims, ocl};
+use typecl::{Array, Buffer, Device, Grid, ToDims};
 
-use self::check::Samples;
 pub use self::data::Data;
 use self::data::{Argument, Value};
 pub use self::options::Options;
-use self::summary::Summary;
-pub use self::sweep::in_processes;
-use self::twin::Twin;
+use self::processes::Turns;
+pub use self::processes::in_processes;
+pub use self::summary::{BEFORE_TUNING, FASTER_PEER};
 use crate::Result;
-use crate::measure::{Contender, Pace, race_at};
-use crate::opencl::{Floats, allocate, build, copy, product};
-use crate::report::{Report, Row};
-
-const FINAL: Pace = Pace {
-    rounds: 9,
-    turn: Duration::from_millis(5),
-};
+use crate::opencl::product;
 
 /// Small, middling and awkward, large, large and awkward. Unused numbers are 1.
 pub type Sizes = [[usize; 3]; 4];
@@ -84,136 +76,55 @@ impl<T: Value, const N: usize, const D: usize> Case<'_, T, N, D> {
     }
 }
 
+/// One kernel at one size, in a process of its own.
 pub struct Bench<'a> {
     pub device: &'a Device,
-    report: &'a mut Report,
-    options: Options,
-    summary: Summary,
-    turns: sweep::Turns,
-    /// Of the benchmark that is running.
+    options: &'a Options,
+    /// For the device, and for the host's cores.
+    device_turns: &'a Turns,
+    host_turns: &'a Turns,
     name: &'static str,
     source: &'static str,
-    programs: HashMap<Floats, ocl::Program>,
     size: [usize; 3],
-    is_large: bool,
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(device: &'a Device, report: &'a mut Report, options: Options) -> Result<Self> {
-        Ok(Self {
-            device,
-            report,
-            turns: sweep::Turns::new(options.turns.as_deref())?,
-            options,
-            summary: Summary::default(),
-            name: "",
-            source: "",
-            programs: HashMap::new(),
-            size: [1; 3],
-            is_large: false,
-        })
-    }
-
-    pub fn run(&mut self, benchmark: &Benchmark) -> Result {
-        (self.name, self.source) = (benchmark.name, benchmark.source);
-        self.programs.clear();
-        let sizes = match self.device.kind().is_gpu() {
+    pub fn run(
+        device: &'a Device,
+        options: &'a Options,
+        benchmark: &Benchmark,
+        turns: &Path,
+    ) -> Result {
+        let sizes = match device.kind().is_gpu() {
             true => benchmark.on_gpu,
             false => benchmark.on_cpu,
         };
-        for (place, size) in sizes.into_iter().enumerate() {
-            if self.options.wants_size(place) {
-                fastrand::seed(1);
-                self.turns.share()?;
-                (self.size, self.is_large) = (size, place >= 2);
-                (benchmark.run)(self, size)
-                    .map_err(|error| format!("{} at {}: {error}", self.name, self.size()))?;
-            }
-        }
-        Ok(())
+        let size = sizes[options.places().next().unwrap_or(0)];
+        let mut bench = Self {
+            device,
+            options,
+            device_turns: Turns::shared(&turns.join("device"))?,
+            host_turns: Turns::shared(&turns.join("host"))?,
+            name: benchmark.name,
+            source: benchmark.source,
+            size,
+        };
+        fastrand::seed(1);
+        (benchmark.run)(&mut bench, size)
+            .map_err(|error| format!("{} at {}: {error}", bench.name, bench.size()).into())
     }
 
     pub fn compare<T: Value, const N: usize, const D: usize>(
         &mut self,
-        mut case: Case<'_, T, N, D>,
+        case: Case<'_, T, N, D>,
     ) -> Result
     where
         [usize; N]: ToDims<N>,
     {
-        if self.options.sweep.is_some() {
-            return self.sweep(case);
+        match self.options.sweep {
+            Some(_) => self.sweep(case),
+            None => self.race(case),
         }
-        let device = self.device;
-        let samples = Samples::new(&mut case)?;
-        let mut ours = device.zeros(case.output.buffer.dims())?;
-        case.run_once(&mut ours)?;
-        samples.check_ours(&ours, case.tolerance)?;
-
-        let theirs = allocate(device, case.output.theirs.len())?;
-        let mut contenders: Vec<Contender<'_>> = Vec::new();
-        let mut peers = Vec::new();
-        for floats in [Floats::Strict, Floats::Default] {
-            if floats == Floats::Default && !self.source.contains("float") {
-                continue;
-            }
-            let program = match self.programs.entry(floats) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(build(device, self.source, floats)?),
-            };
-            let twin = Twin::new(
-                device,
-                (program, floats),
-                self.name,
-                &case,
-                &samples,
-                &theirs,
-            )?;
-            if floats == Floats::Strict {
-                check::compare_whole(&ours, &theirs, case.tolerance)?;
-            }
-            contenders.push(twin.launch);
-            peers.push((floats, twin.group));
-        }
-        contenders.push(Box::new(|| Ok((case.launch)(&mut ours)?)));
-        if let Work::Bytes(bytes) = case.work {
-            contenders.push(copy(device, bytes)?);
-        }
-
-        let times = race_at(FINAL, device, &mut contenders)?;
-        let (ours, copy) = (times[peers.len()], times[times.len() - 1]);
-        let per_second = |count: usize| count as f64 / ours.as_secs_f64();
-        let share = 100.0 * copy.div_duration_f64(ours);
-        let rate = match case.work {
-            Work::Bytes(bytes) => format!(
-                "{:.0} GB/s, {share:.0}% of a copy; ",
-                per_second(bytes) / 1e9
-            ),
-            Work::Flops(flops) => format!("{:.3} TFLOP/s; ", per_second(flops) / 1e12),
-            Work::Other => String::new(),
-        };
-        let size = self.size();
-        for ((floats, group), &theirs) in peers.iter().zip(&times) {
-            self.report.add(Row {
-                name: self.name,
-                size: &size,
-                peer: floats.peer(),
-                ours,
-                theirs,
-                note: format!("{rate}peer's group: {group}"),
-            });
-            let ratio = theirs.div_duration_f64(ours);
-            self.summary.add(
-                floats.peer(),
-                self.is_large,
-                format!("{} {size}", self.name),
-                ratio,
-            );
-        }
-        Ok(())
-    }
-
-    pub fn summarize(&self) {
-        self.summary.print();
     }
 
     fn size(&self) -> String {

@@ -10,6 +10,7 @@ const USAGE: &str = "\
 --small       only the small and the middle size
 --large       only the two large sizes
 --size=N      only size N, from 0 (small) to 3 (large and awkward)
+--untuned     time only the cost model's choice
 --sweep       time every tactic that might suit each kernel, and write them to target/bench/sweep
 --sweep=A,B   time these tactics
 --also=A,B    time these as well as those of --sweep
@@ -25,7 +26,8 @@ pub struct Options {
     pub also: Vec<Tactic>,
     pub top: Option<usize>,
     pub dumps: bool,
-    /// The file by which the processes of one sweep take turns on the device.
+    pub is_untuned: bool,
+    /// In the process of one case, the folder by which all take turns.
     pub turns: Option<PathBuf>,
     /// What each of those processes gets.
     pub passed_on: Vec<String>,
@@ -47,6 +49,7 @@ impl Options {
                 ("--sweep", list) => options.sweep = Some(tactics(list)?),
                 ("--also", list) => options.also.extend(tactics(list)?),
                 ("--top", count) => options.top = Some(count.parse()?),
+                ("--untuned", "") => options.is_untuned = true,
                 ("--dump", "") => options.dumps = true,
                 ("--turns", path) => options.turns = Some(path.into()),
                 _ => return Err(format!("`{argument}` is not among the options:\n{USAGE}").into()),
@@ -58,7 +61,7 @@ impl Options {
         Ok(options)
     }
 
-    pub fn wants_size(&self, place: usize) -> bool {
-        self.sizes.is_empty() || self.sizes.contains(&place)
+    pub fn places(&self) -> impl Iterator<Item = usize> + Send {
+        (0..4).filter(|place| self.sizes.is_empty() || self.sizes.contains(place))
     }
 }

@@ -1,11 +1,7 @@
 //! Times many tactics of a kernel, to show what the cost model and the tuner could reach.
 
 use std::fmt::Write;
-use std::fs::{self, File};
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::Mutex;
-use std::thread;
+use std::fs;
 use std::time::{Duration, Instant};
 
 use typecl::ToDims;
@@ -14,7 +10,7 @@ use typecl::tuning::{Mode, Tactic, inspect};
 
 use super::check::{self, Samples};
 use super::twin::Twin;
-use super::{Bench, Benchmark, Case, Options, Value, Work};
+use super::{Bench, Case, Value, Work};
 use crate::Result;
 use crate::measure::{Contender, batch};
 use crate::opencl::{Floats, allocate, build, copy, product};
@@ -22,68 +18,6 @@ use crate::opencl::{Floats, allocate, build, copy, product};
 const FOLDER: &str = "target/bench/sweep";
 /// A run this long is timed well enough by one reading.
 const LONG: Duration = Duration::from_millis(3);
-
-/// Gives each case a process, since a driver may build only one program at a time in each.
-pub fn in_processes(device: &Device, benchmarks: &[&Benchmark], options: &Options) -> Result {
-    fs::create_dir_all(FOLDER)?;
-    let sizes = || (0..4).filter(|&place| options.wants_size(place));
-    let cases = (benchmarks.iter()).flat_map(|it| sizes().map(|place| (it.name, place)));
-    let (cases, failed) = (Mutex::new(cases), Mutex::new(Vec::new()));
-    let next = || cases.lock().unwrap().next();
-    let program = std::env::current_exe()?;
-    // On a CPU, builds would take the time of the kernels.
-    let at_once = match device.kind().is_gpu() {
-        true => thread::available_parallelism()?.get(),
-        false => 1,
-    };
-    let work = || {
-        while let Some((name, place)) = next() {
-            let output = Command::new(&program)
-                .args(["plain", name, &format!("--size={place}")])
-                .arg(format!("--turns={FOLDER}/turns"))
-                .args(&options.passed_on)
-                .stderr(Stdio::inherit())
-                .output();
-            if let Ok(output) = &output {
-                let text = String::from_utf8_lossy(&output.stdout);
-                let (_device, table) = text.split_once('\n').unwrap_or_default();
-                print!("{table}");
-            }
-            if !output.is_ok_and(|it| it.status.success()) {
-                failed
-                    .lock()
-                    .unwrap()
-                    .push(format!("{name} --size={place}"));
-            }
-        }
-    };
-    thread::scope(|scope| (0..at_once).for_each(|_| drop(scope.spawn(work))));
-    match &failed.into_inner()?[..] {
-        [] => Ok(()),
-        failed => Err(format!("these failed: {}", failed.join(", ")).into()),
-    }
-}
-
-/// Keeps the other processes of a sweep off the device while one times.
-pub struct Turns(Option<File>);
-
-impl Turns {
-    pub fn new(path: Option<&Path>) -> Result<Self> {
-        Ok(Self(path.map(File::create).transpose()?))
-    }
-
-    pub fn share(&self) -> Result {
-        Ok(self.0.iter().try_for_each(File::lock_shared)?)
-    }
-
-    fn take(&self) -> Result {
-        Ok(self.0.iter().try_for_each(File::lock)?)
-    }
-
-    fn leave(&self) -> Result {
-        Ok(self.0.iter().try_for_each(File::unlock)?)
-    }
-}
 
 impl Bench<'_> {
     /// Each tactic must give the bits of the plain one, which must agree with Rust and with the C.
@@ -95,7 +29,7 @@ impl Bench<'_> {
         [usize; N]: ToDims<N>,
     {
         let (device, title) = (self.device, format!("{}-{}", self.name, self.size()));
-        let (dims, len) = (case.output.buffer.dims(), case.output.buffer.len());
+        let dims = case.output.buffer.dims();
         let samples = Samples::new(&mut case)?;
         let mut plain = device.zeros(dims)?;
         let run = inspect(|| Mode::Force(Tactic::PLAIN).scope(|| case.run_once(&mut plain)))?;
@@ -103,7 +37,7 @@ impl Bench<'_> {
         let mut ours = device.zeros(dims)?;
         let first = inspect(|| Mode::Off.scope(|| (case.launch)(&mut ours)))?[0].tactic();
         device.finish()?;
-        self.turns.leave()?;
+        self.device_turns.leave()?;
 
         let mut asked = match self.options.sweep.as_deref() {
             Some([]) | None => run[0].tactics()?,
@@ -122,20 +56,14 @@ impl Bench<'_> {
         let program = build(device, self.source, Floats::Strict)?;
         let theirs = allocate(device, case.output.theirs.len())?;
 
-        self.turns.take()?;
+        self.device_turns.take()?;
         let strict = (&program, Floats::Strict);
         let mut twin = Twin::new(device, strict, self.name, &case, &samples, &theirs)?;
-        self.turns.share()?;
+        self.device_turns.share()?;
         check::compare_whole(&plain, &theirs, case.tolerance)?;
-        let plain = plain.reshape(len)?;
-        let differences = |ours: &Buffer<T>| -> Result<u32> {
-            let mut count = device.zeros(1)?;
-            Mode::Force(Tactic::PLAIN).scope(|| T::count_differences(ours, &plain, &mut count))?;
-            Ok(count.to_vec()?[0])
-        };
-        differences(&plain)?;
+        check::differences([&plain; 2])?;
 
-        self.turns.take()?;
+        self.device_turns.take()?;
         let peer = least_time(device, &mut twin.launch, None)?;
         let ceiling = match case.work {
             Work::Bytes(bytes) => Some(least_time(device, &mut copy(device, bytes)?, None)?),
@@ -152,18 +80,16 @@ impl Bench<'_> {
             let ran = ran
                 .map_err(|error| format!("{applied}: {error}"))?
                 .remove(0);
-            let flat = ours.reshape(len)?;
-            match differences(&flat)? {
+            match check::differences([&ours, &plain])? {
                 0 => {}
                 count => failures.push(format!("{applied}: {count} elements are wrong")),
             }
-            ours = flat.reshape(dims)?;
             // A CPU driver compiles during the first run.
             let once = Some(once).filter(|_| device.kind().is_gpu());
             let contender = &mut (Box::new(|| Ok(launch(&mut ours)?)) as Contender<'_>);
             rows.push((least_time(device, contender, once)?, ran));
         }
-        self.turns.leave()?;
+        self.device_turns.leave()?;
 
         rows.sort_by_key(|&(time, _)| time);
         fs::create_dir_all(FOLDER)?;

@@ -5,8 +5,9 @@ use typecl::ocl;
 
 use super::Case;
 use super::check::Samples;
-use super::data::Value;
+use super::data::{Argument, Value};
 use crate::Result;
+use crate::cubecl::{Job, Peer};
 use crate::measure::{Contender, Pace, race_at};
 use crate::opencl::{Floats, launcher, product};
 
@@ -43,11 +44,7 @@ impl Twin {
         let run_once = |launch: &mut Contender<'_>| -> Result {
             case.output.theirs.copy(output, None, None).enq()?;
             launch()?;
-            match floats {
-                Floats::Strict => samples.check_theirs(output, case.tolerance, 0),
-                // One other rounding can change a count or a choice altogether.
-                Floats::Default => samples.check_theirs(output, 0.01, 5),
-            }
+            samples.check_theirs(&samples.read(output)?, floats, case.tolerance)
         };
         let mut contenders = Vec::new();
         for &group in groups(N) {
@@ -66,6 +63,20 @@ impl Twin {
         let group = groups(N)[best].map_or("the driver's".into(), product);
         Ok(Self { launch, group })
     }
+}
+
+/// Loads the same kernel into CubeCL, and checks it there.
+pub fn load_into<T: Value, const N: usize, const D: usize>(
+    peer: &mut Peer,
+    name: &str,
+    case: &Case<'_, T, N, D>,
+    samples: &Samples<T>,
+) -> Result {
+    let mut job = Job::new(name, &case.grid, groups(N).iter().flatten().copied());
+    case.output.send(&mut job);
+    case.arguments.iter().for_each(|it| it.send(&mut job));
+    let runs = peer.load(&job, samples.ranges())?;
+    samples.check_theirs(&runs, Floats::Default, case.tolerance)
 }
 
 /// The driver's choice, and the usual ones.
