@@ -5,7 +5,7 @@ use super::operators::{Map, Sum};
 use super::reduce::totals_of_parts;
 use super::scan::running_totals;
 use super::split::{GROUP, PER_ITEM, Split, TILE, nearest, total_before};
-use crate::{Buffer, DeviceType, Element, Id, Result, device, kernel};
+use crate::{Buffer, Device, DeviceType, Element, Id, Result, device, kernel};
 
 /// The elements for which `keep` is true, in their order. It waits to learn how many they are.
 ///
@@ -13,16 +13,20 @@ use crate::{Buffer, DeviceType, Element, Id, Result, device, kernel};
 ///
 /// If the input carries a panic or `keep` has one, or if the device cannot run it.
 pub fn filter<T: Element + Copy>(
+    device: &Device,
     values: &impl Input<T>,
     keep: impl Map<T, Output = bool>,
 ) -> Result<Buffer<T>> {
     let values = &values.as_view();
-    let device = values.device();
     if values.is_empty() {
         return scratch(device, 0);
     }
     let split = Split::on(device, TILE);
-    let ends = running_totals(totals_of_parts(split, values, Count(keep), Sum)?, Sum)?;
+    let ends = running_totals(
+        device,
+        totals_of_parts(device, split, values, Count(keep), Sum)?,
+        Sum,
+    )?;
     let (mut kept, grid) = (
         scratch(device, read_last(&ends, 0)?)?,
         split.grid(values.len())?,

@@ -4,7 +4,7 @@ use super::operands::Input;
 use super::operators::Map;
 use super::split::{GROUP, LOCAL_BYTES, PER_ITEM, Split, TILE, nearest};
 use crate::atomic::{AtomicU32, Ordering};
-use crate::{Buffer, DeviceType, Element, Float, Id, Int, Number, Result, device, kernel};
+use crate::{Buffer, Device, DeviceType, Element, Float, Id, Int, Number, Result, device, kernel};
 
 /// Leaves some local memory for reporting a panic.
 const MOST_LOCAL_BINS: usize = LOCAL_BYTES / size_of::<u32>() - 64;
@@ -20,9 +20,10 @@ const GROUPS_PER_UNIT: usize = 16;
 /// ```
 /// use typecl::algorithms::{EvenBins, histogram};
 ///
-/// let values = typecl::Device::best()?.upload(&[0.1, 0.9, 0.2, 7.0])?;
+/// let device = typecl::Device::best()?;
+/// let values = device.upload(&[0.1, 0.9, 0.2, 7.0])?;
 /// let halves = EvenBins { low: 0.0f32, high: 1.0, bins: 2 };
-/// assert_eq!(histogram(&values, 2, halves)?.to_vec()?, [2, 1]);
+/// assert_eq!(histogram(&device, &values, 2, halves)?.to_vec()?, [2, 1]);
 /// # Ok::<(), typecl::Error>(())
 /// ```
 ///
@@ -30,12 +31,13 @@ const GROUPS_PER_UNIT: usize = 16;
 ///
 /// If the device cannot run it.
 pub fn histogram<T: Element + Copy>(
+    device: &Device,
     values: &impl Input<T>,
     bins: usize,
     bin_of: impl Map<T, Output = Option<usize>>,
 ) -> Result<Buffer<u32>> {
     let values = &values.as_view();
-    let (device, len) = (values.device(), values.len());
+    let len = values.len();
     let mut counts = device.zeros(bins)?;
     let groups = GROUPS_PER_UNIT * device.limits().compute_units.max(1);
     let (tiles, out) = ((len / TILE / groups).clamp(1, MOST_TILES), &mut counts);

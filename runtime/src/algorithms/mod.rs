@@ -6,11 +6,11 @@
 //!
 //! let device = typecl::Device::best()?;
 //! let mut values = device.upload(&[3.0f32, -1.0, 2.0])?;
-//! assert_eq!(algorithms::sum(&values)?, 4.0);
+//! assert_eq!(algorithms::sum(&device, &values)?, 4.0);
 //!
-//! algorithms::sort(&mut values)?;
+//! algorithms::sort(&device, &mut values)?;
 //! let mut totals = device.zeros(3)?;
-//! algorithms::inclusive_scan(&values, Sum, &mut totals)?;
+//! algorithms::inclusive_scan(&device, &values, Sum, &mut totals)?;
 //! assert_eq!(totals.to_vec()?, [-1.0, 1.0, 4.0]);
 //! # Ok::<(), typecl::Error>(())
 //! ```

@@ -59,11 +59,7 @@ impl<T> Output<T> for ViewMut<'_, T> {
     }
 }
 
-impl<'a, T> View<'a, T> {
-    pub(super) fn device(&self) -> &'a Device {
-        self.buffer.device()
-    }
-
+impl<T> View<'_, T> {
     /// Its first `len` elements, of which it has at least so many.
     pub(super) fn first(&self, len: usize) -> Result<Self> {
         self.buffer.view(self.offset..self.offset + len)

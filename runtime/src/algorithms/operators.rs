@@ -22,8 +22,9 @@ use crate::{DeviceType, Element, Number, device};
 ///     }
 /// }
 ///
-/// let values = Device::best()?.upload(&[2, 3, 4, 5])?;
-/// assert_eq!(reduce(&values, ProductModulo(100))?, 20);
+/// let device = Device::best()?;
+/// let values = device.upload(&[2, 3, 4, 5])?;
+/// assert_eq!(reduce(&device, &values, ProductModulo(100))?, 20);
 /// # Ok::<(), typecl::Error>(())
 /// ```
 #[device]
@@ -56,8 +57,9 @@ pub trait Operator<T>: Element + Copy {
 ///     }
 /// }
 ///
-/// let values = Device::best()?.upload(&[1.0, 2.0, 6.0])?;
-/// assert_eq!(map_reduce(&values, SquaredDistanceTo(3.0), Sum)?, 14.0);
+/// let device = Device::best()?;
+/// let values = device.upload(&[1.0, 2.0, 6.0])?;
+/// assert_eq!(map_reduce(&device, &values, SquaredDistanceTo(3.0), Sum)?, 14.0);
 /// # Ok::<(), typecl::Error>(())
 /// ```
 #[device]

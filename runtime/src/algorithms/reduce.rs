@@ -3,7 +3,9 @@
 use super::operands::{Input, Output, expect_len, read_last, scratch};
 use super::operators::{ArgMax, ArgMin, Enumerate, Map, Max, Min, Operator, Sum, Unchanged};
 use super::split::{GROUP, PER_ITEM, Split, TILE};
-use crate::{Buffer, DeviceType, Element, Id, Number, Result, View, ViewMut, device, kernel};
+use crate::{
+    Buffer, Device, DeviceType, Element, Id, Number, Result, View, ViewMut, device, kernel,
+};
 
 /// The totals that a CPU keeps side by side, in vector registers.
 const LANES: usize = 32;
@@ -15,8 +17,8 @@ const MOST_BATCHES: usize = 32;
 /// # Errors
 ///
 /// As [`reduce`].
-pub fn sum<T: Number>(values: &impl Input<T>) -> Result<T> {
-    reduce(values, Sum)
+pub fn sum<T: Number>(device: &Device, values: &impl Input<T>) -> Result<T> {
+    reduce(device, values, Sum)
 }
 
 /// The least element, unless there is none. It is a NaN only if all are.
@@ -24,8 +26,8 @@ pub fn sum<T: Number>(values: &impl Input<T>) -> Result<T> {
 /// # Errors
 ///
 /// As [`reduce`].
-pub fn min<T: Number>(values: &impl Input<T>) -> Result<Option<T>> {
-    unless_empty(values, reduce(values, Min))
+pub fn min<T: Number>(device: &Device, values: &impl Input<T>) -> Result<Option<T>> {
+    unless_empty(values, reduce(device, values, Min))
 }
 
 /// The greatest element, unless there is none. It is a NaN only if all are.
@@ -33,8 +35,8 @@ pub fn min<T: Number>(values: &impl Input<T>) -> Result<Option<T>> {
 /// # Errors
 ///
 /// As [`reduce`].
-pub fn max<T: Number>(values: &impl Input<T>) -> Result<Option<T>> {
-    unless_empty(values, reduce(values, Max))
+pub fn max<T: Number>(device: &Device, values: &impl Input<T>) -> Result<Option<T>> {
+    unless_empty(values, reduce(device, values, Max))
 }
 
 /// The first index of the [`min`], and that element.
@@ -42,8 +44,8 @@ pub fn max<T: Number>(values: &impl Input<T>) -> Result<Option<T>> {
 /// # Errors
 ///
 /// As [`reduce`].
-pub fn arg_min<T: Number>(values: &impl Input<T>) -> Result<Option<(usize, T)>> {
-    unless_empty(values, map_reduce(values, Enumerate, ArgMin))
+pub fn arg_min<T: Number>(device: &Device, values: &impl Input<T>) -> Result<Option<(usize, T)>> {
+    unless_empty(values, map_reduce(device, values, Enumerate, ArgMin))
 }
 
 /// The first index of the [`max`], and that element.
@@ -51,8 +53,8 @@ pub fn arg_min<T: Number>(values: &impl Input<T>) -> Result<Option<(usize, T)>> 
 /// # Errors
 ///
 /// As [`reduce`].
-pub fn arg_max<T: Number>(values: &impl Input<T>) -> Result<Option<(usize, T)>> {
-    unless_empty(values, map_reduce(values, Enumerate, ArgMax))
+pub fn arg_max<T: Number>(device: &Device, values: &impl Input<T>) -> Result<Option<(usize, T)>> {
+    unless_empty(values, map_reduce(device, values, Enumerate, ArgMax))
 }
 
 fn unless_empty<T, U>(values: &impl Input<T>, total: Result<U>) -> Result<Option<U>> {
@@ -64,8 +66,8 @@ fn unless_empty<T, U>(values: &impl Input<T>, total: Result<U>) -> Result<Option
 /// # Errors
 ///
 /// As [`zip_reduce`].
-pub fn dot<T: Number>(a: &impl Input<T>, b: &impl Input<T>) -> Result<T> {
-    zip_reduce(a, b, Multiply, Sum)
+pub fn dot<T: Number>(device: &Device, a: &impl Input<T>, b: &impl Input<T>) -> Result<T> {
+    zip_reduce(device, a, b, Multiply, Sum)
 }
 
 /// All elements, combined in their order, or the operator's identity. It waits for the result.
@@ -73,8 +75,12 @@ pub fn dot<T: Number>(a: &impl Input<T>, b: &impl Input<T>) -> Result<T> {
 /// # Errors
 ///
 /// If the input carries a panic or the operator has one, or if the device cannot run it.
-pub fn reduce<T: Element + Copy>(values: &impl Input<T>, operator: impl Operator<T>) -> Result<T> {
-    map_reduce(values, Unchanged, operator)
+pub fn reduce<T: Element + Copy>(
+    device: &Device,
+    values: &impl Input<T>,
+    operator: impl Operator<T>,
+) -> Result<T> {
+    map_reduce(device, values, Unchanged, operator)
 }
 
 /// [`reduce`] of what `map` makes of each element.
@@ -83,11 +89,12 @@ pub fn reduce<T: Element + Copy>(values: &impl Input<T>, operator: impl Operator
 ///
 /// As [`reduce`].
 pub fn map_reduce<T: Element + Copy, M: Map<T>>(
+    device: &Device,
     values: &impl Input<T>,
     map: M,
     operator: impl Operator<M::Output>,
 ) -> Result<M::Output> {
-    zip_reduce(values, values, OfFirst(map), operator)
+    zip_reduce(device, values, values, OfFirst(map), operator)
 }
 
 /// [`map_reduce`] without waiting. The result goes to the one element of `total`.
@@ -96,6 +103,7 @@ pub fn map_reduce<T: Element + Copy, M: Map<T>>(
 ///
 /// If `total` has another length, or the device cannot run it.
 pub fn map_reduce_into<T: Element + Copy, M: Map<T>>(
+    device: &Device,
     values: &impl Input<T>,
     map: M,
     operator: impl Operator<M::Output>,
@@ -103,7 +111,7 @@ pub fn map_reduce_into<T: Element + Copy, M: Map<T>>(
 ) -> Result<()> {
     let (values, total) = (&values.as_view(), &mut total.as_view_mut());
     expect_len(1, total.len())?;
-    reduce_to_one(values, values, OfFirst(map), operator, total)
+    reduce_to_one(device, values, values, OfFirst(map), operator, total)
 }
 
 /// [`reduce`] of what `map` makes of each pair of elements with the same index.
@@ -112,6 +120,7 @@ pub fn map_reduce_into<T: Element + Copy, M: Map<T>>(
 ///
 /// As [`reduce`], and if the lengths differ.
 pub fn zip_reduce<A: Element + Copy, B: Element + Copy, M: Map<(A, B)>>(
+    device: &Device,
     a: &impl Input<A>,
     b: &impl Input<B>,
     map: M,
@@ -119,12 +128,13 @@ pub fn zip_reduce<A: Element + Copy, B: Element + Copy, M: Map<(A, B)>>(
 ) -> Result<M::Output> {
     let (a, b) = (&a.as_view(), &b.as_view());
     expect_len(a.len(), b.len())?;
-    let mut total = scratch(a.device(), 1)?;
-    reduce_to_one(a, b, map, operator, &mut total.as_view_mut())?;
+    let mut total = scratch(device, 1)?;
+    reduce_to_one(device, a, b, map, operator, &mut total.as_view_mut())?;
     read_last(&total, operator.identity())
 }
 
 fn reduce_to_one<A, B, M, O>(
+    device: &Device,
     a: &View<'_, A>,
     b: &View<'_, B>,
     map: M,
@@ -137,35 +147,45 @@ where
     M: Map<(A, B)>,
     O: Operator<M::Output>,
 {
-    let (device, len) = (a.device(), a.len());
+    let len = a.len();
     let split = match len.div_ceil(TILE * TILE) {
         0 => Split::runs(device),
         batches if O::COMMUTES => Split::on(device, TILE * batches.min(MOST_BATCHES)),
         _ => Split::on(device, TILE),
     };
     if split.parts(len) <= 1 {
-        return reduce_parts(split, a, b, map, operator, total);
+        return reduce_parts(device, split, a, b, map, operator, total);
     }
     let mut totals = scratch(device, split.parts(len))?;
-    reduce_parts(split, a, b, map, operator, &mut totals.as_view_mut())?;
+    reduce_parts(
+        device,
+        split,
+        a,
+        b,
+        map,
+        operator,
+        &mut totals.as_view_mut(),
+    )?;
     let totals = &totals.as_view();
-    reduce_to_one(totals, totals, OfFirst(Unchanged), operator, total)
+    reduce_to_one(device, totals, totals, OfFirst(Unchanged), operator, total)
 }
 
 /// The total of each tile or run of `values`.
 pub(super) fn totals_of_parts<T: Element + Copy, M: Map<T>>(
+    device: &Device,
     split: Split,
     values: &View<'_, T>,
     map: M,
     operator: impl Operator<M::Output>,
 ) -> Result<Buffer<M::Output>> {
-    let mut totals = scratch(values.device(), split.parts(values.len()))?;
+    let mut totals = scratch(device, split.parts(values.len()))?;
     let out = &mut totals.as_view_mut();
-    reduce_parts(split, values, values, OfFirst(map), operator, out)?;
+    reduce_parts(device, split, values, values, OfFirst(map), operator, out)?;
     Ok(totals)
 }
 
 fn reduce_parts<A: Element + Copy, B: Element + Copy, M: Map<(A, B)>>(
+    device: &Device,
     split: Split,
     a: &View<'_, A>,
     b: &View<'_, B>,
@@ -173,7 +193,7 @@ fn reduce_parts<A: Element + Copy, B: Element + Copy, M: Map<(A, B)>>(
     operator: impl Operator<M::Output>,
     totals: &mut ViewMut<'_, M::Output>,
 ) -> Result<()> {
-    let (device, grid) = (a.device(), split.grid(a.len().max(1))?);
+    let grid = split.grid(a.len().max(1))?;
     match split {
         Split::Tiles(len) => {
             reduce_tiles::launch(device, grid, a, b, map, operator, len / GROUP, totals)

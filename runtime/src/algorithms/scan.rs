@@ -5,7 +5,7 @@ use super::operands::{Input, Output, expect_len, scratch};
 use super::operators::{Operator, Unchanged};
 use super::reduce::totals_of_parts;
 use super::split::{GROUP, Split, TILE, local_size, nearest, total_before};
-use crate::{Buffer, Element, Id, Result, View, ViewMut, kernel};
+use crate::{Buffer, Device, Element, Id, Result, View, ViewMut, kernel};
 
 /// The tile for elements of more than 8 bytes.
 const SHORT_TILE: usize = 3 * GROUP;
@@ -16,11 +16,18 @@ const SHORT_TILE: usize = 3 * GROUP;
 ///
 /// If the lengths differ, or the device cannot run it.
 pub fn inclusive_scan<T: Element + Copy>(
+    device: &Device,
     values: &impl Input<T>,
     operator: impl Operator<T>,
     out: &mut impl Output<T>,
 ) -> Result<()> {
-    scan(&values.as_view(), operator, true, &mut out.as_view_mut())
+    scan(
+        device,
+        &values.as_view(),
+        operator,
+        true,
+        &mut out.as_view_mut(),
+    )
 }
 
 /// The same for the `values` before each index, so `out` starts with the operator's identity.
@@ -29,33 +36,42 @@ pub fn inclusive_scan<T: Element + Copy>(
 ///
 /// As [`inclusive_scan`].
 pub fn exclusive_scan<T: Element + Copy>(
+    device: &Device,
     values: &impl Input<T>,
     operator: impl Operator<T>,
     out: &mut impl Output<T>,
 ) -> Result<()> {
-    scan(&values.as_view(), operator, false, &mut out.as_view_mut())
+    scan(
+        device,
+        &values.as_view(),
+        operator,
+        false,
+        &mut out.as_view_mut(),
+    )
 }
 
 /// The inclusive scan of `totals`.
 pub(super) fn running_totals<T: Element + Copy>(
+    device: &Device,
     totals: Buffer<T>,
     operator: impl Operator<T>,
 ) -> Result<Buffer<T>> {
     if totals.len() <= 1 {
         return Ok(totals);
     }
-    let mut running = scratch(totals.device(), totals.len())?;
-    inclusive_scan(&totals, operator, &mut running)?;
+    let mut running = scratch(device, totals.len())?;
+    inclusive_scan(device, &totals, operator, &mut running)?;
     Ok(running)
 }
 
 fn scan<T: Element + Copy, O: Operator<T>>(
+    device: &Device,
     values: &View<'_, T>,
     operator: O,
     is_inclusive: bool,
     out: &mut ViewMut<'_, T>,
 ) -> Result<()> {
-    let (device, len) = (values.device(), values.len());
+    let len = values.len();
     expect_len(len, out.len())?;
     let split = match local_size::<T>() {
         ..=8 => Split::on(device, TILE),
@@ -68,8 +84,8 @@ fn scan<T: Element + Copy, O: Operator<T>>(
     let totals = &if earlier.is_empty() {
         earlier
     } else {
-        let totals = totals_of_parts(split, &earlier, Unchanged, operator)?;
-        running = running_totals(totals, operator)?;
+        let totals = totals_of_parts(device, split, &earlier, Unchanged, operator)?;
+        running = running_totals(device, totals, operator)?;
         running.as_view()
     };
     let grid = split.grid(len)?;

@@ -1,5 +1,6 @@
 use typecl::algorithms::{Map, filter};
 use typecl::prelude::*;
+use typecl_tests::device;
 
 use crate::{at_any_length, at_one_length, random, upload};
 
@@ -18,7 +19,7 @@ impl Map<(u8, usize)> for Below {
 
 fn check(rng: &mut fastrand::Rng, len: usize, limit: u16) {
     let mut values = Vec::from_iter(random(rng, len, |rng| rng.u8(..)).into_iter().zip(0..));
-    let found = filter(&upload(&values), Below(limit)).unwrap();
+    let found = filter(&device(), &upload(&values), Below(limit)).unwrap();
     values.retain(|it| u16::from(it.0) < limit);
     assert!(found.to_vec().unwrap() == values);
 }

@@ -3,6 +3,7 @@ use std::fmt::Debug;
 use typecl::Error;
 use typecl::algorithms::{Operator, Sum, exclusive_scan, inclusive_scan};
 use typecl::prelude::*;
+use typecl_tests::device;
 
 use crate::{Compose, affine, at_any_length, at_one_length, both_ways, random, upload};
 
@@ -12,9 +13,9 @@ fn check<T: Element + Copy + Debug + PartialEq>(values: &[T], operator: impl Ope
         expected.push(operator.combine(expected[index], value));
     }
     let (input, mut out) = (upload(values), upload(values));
-    inclusive_scan(&input, operator, &mut out).unwrap();
+    inclusive_scan(&device(), &input, operator, &mut out).unwrap();
     assert!(out.to_vec().unwrap() == expected[1..]);
-    exclusive_scan(&input, operator, &mut out).unwrap();
+    exclusive_scan(&device(), &input, operator, &mut out).unwrap();
     assert!(out.to_vec().unwrap() == expected[..values.len()]);
 }
 
@@ -62,7 +63,13 @@ fn floats_are_close_and_the_same_in_each_run_and_stay_in_their_view() {
         let values = random(rng, len, |rng| rng.f32());
         let found = [(); 2].map(|()| {
             let mut out = upload(&vec![-1.0; len + 2]);
-            inclusive_scan(&upload(&values), Sum, &mut out.view_mut(1..=len).unwrap()).unwrap();
+            inclusive_scan(
+                &device(),
+                &upload(&values),
+                Sum,
+                &mut out.view_mut(1..=len).unwrap(),
+            )
+            .unwrap();
             out.to_vec().unwrap()
         });
         assert!(found[0] == found[1]);
@@ -78,6 +85,6 @@ fn floats_are_close_and_the_same_in_each_run_and_stay_in_their_view() {
 #[test]
 fn lengths_must_match() {
     let (expected, found) = (2, 1);
-    let outcome = inclusive_scan(&upload(&[1, 2]), Sum, &mut upload(&[0]));
+    let outcome = inclusive_scan(&device(), &upload(&[1, 2]), Sum, &mut upload(&[0]));
     assert_eq!(outcome, Err(Error::LengthMismatch { expected, found }));
 }

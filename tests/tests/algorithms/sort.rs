@@ -1,6 +1,7 @@
 use typecl::Error;
 use typecl::algorithms::{SortKey, sort, sort_pairs};
 use typecl::prelude::*;
+use typecl_tests::device;
 
 use crate::{TILE, at_any_length, at_one_length, both_ways, random, upload};
 
@@ -8,7 +9,7 @@ use crate::{TILE, at_any_length, at_one_length, both_ways, random, upload};
 fn check_pairs<K: SortKey + Ord>(keys: Vec<K>) {
     let indices = Vec::from_iter(0..keys.len() as u32);
     let (mut on_device, mut values) = (upload(&keys), upload(&indices));
-    sort_pairs(&mut on_device, &mut values).unwrap();
+    sort_pairs(&device(), &mut on_device, &mut values).unwrap();
     let mut expected = Vec::from_iter(keys.into_iter().zip(indices));
     expected.sort();
     let found = on_device.to_vec().unwrap().into_iter();
@@ -42,7 +43,7 @@ fn floats_come_in_the_order_of_total_cmp_and_stay_in_their_view() {
         let edges = [0.0, f32::NAN, f32::INFINITY, f32::from_bits(1)];
         keys.splice(9..9, edges.into_iter().flat_map(|it| [it, -it]));
         let (mut buffer, inner) = (upload(&keys), 1..keys.len() - 1);
-        sort(&mut buffer.view_mut(inner.clone()).unwrap()).unwrap();
+        sort(&device(), &mut buffer.view_mut(inner.clone()).unwrap()).unwrap();
         keys[inner].sort_by(f32::total_cmp);
         let bits = |keys: Vec<f32>| Vec::from_iter(keys.into_iter().map(f32::to_bits));
         assert!(bits(buffer.to_vec().unwrap()) == bits(keys));
@@ -84,7 +85,7 @@ fn a_struct_is_sorted_by_its_key() {
     }
 
     let mut cards = upload(&[Card(2, 'a'), Card(9, 'b'), Card(2, 'c')]);
-    sort(&mut cards).unwrap();
+    sort(&device(), &mut cards).unwrap();
     let expected = [Card(9, 'b'), Card(2, 'a'), Card(2, 'c')];
     assert_eq!(cards.to_vec().unwrap(), expected);
 }
@@ -92,6 +93,6 @@ fn a_struct_is_sorted_by_its_key() {
 #[test]
 fn lengths_must_match() {
     let (expected, found) = (2, 1);
-    let outcome = sort_pairs(&mut upload(&[2, 1]), &mut upload(&[0]));
+    let outcome = sort_pairs(&device(), &mut upload(&[2, 1]), &mut upload(&[0]));
     assert_eq!(outcome, Err(Error::LengthMismatch { expected, found }));
 }

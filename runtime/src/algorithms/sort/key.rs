@@ -24,8 +24,9 @@ use crate::{Element, Unsigned, device};
 /// }
 ///
 /// let hits = [(2.5, 0), (0.5, 1)].map(|(distance, triangle)| Hit { distance, triangle });
-/// let mut hits = Device::best()?.upload(&hits)?;
-/// sort(&mut hits)?;
+/// let device = Device::best()?;
+/// let mut hits = device.upload(&hits)?;
+/// sort(&device, &mut hits)?;
 /// assert_eq!(hits.to_vec()?[0].triangle, 1);
 /// # Ok::<(), typecl::Error>(())
 /// ```

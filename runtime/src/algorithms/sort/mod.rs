@@ -8,7 +8,7 @@ pub use key::SortKey;
 
 use super::operands::{Input, Output, expect_len, scratch};
 use super::split::{Split, TILE};
-use crate::{Element, Int, Number, Result, View, ViewMut, device};
+use crate::{Device, Element, Int, Number, Result, View, ViewMut, device};
 
 /// The number of values that a digit can have.
 const DIGITS: usize = 256;
@@ -19,9 +19,9 @@ const DIGITS: usize = 256;
 /// # Errors
 ///
 /// If there is no such room, or the device cannot run it.
-pub fn sort<K: SortKey>(keys: &mut impl Output<K>) -> Result<()> {
-    let mut nothing = scratch::<()>(keys.as_view().device(), keys.as_view().len())?;
-    sort_pairs(keys, &mut nothing)
+pub fn sort<K: SortKey>(device: &Device, keys: &mut impl Output<K>) -> Result<()> {
+    let mut nothing = scratch::<()>(device, keys.as_view().len())?;
+    sort_pairs(device, keys, &mut nothing)
 }
 
 /// [`sort`], which moves each of `values` along with the key at its index.
@@ -30,10 +30,11 @@ pub fn sort<K: SortKey>(keys: &mut impl Output<K>) -> Result<()> {
 ///
 /// As [`sort`], and if the lengths differ.
 pub fn sort_pairs<K: SortKey, V: Element + Copy>(
+    device: &Device,
     keys: &mut impl Output<K>,
     values: &mut impl Output<V>,
 ) -> Result<()> {
-    let (device, len) = (&keys.as_view().device().clone(), keys.as_view().len());
+    let len = keys.as_view().len();
     expect_len(len, values.as_view().len())?;
     if len == 0 {
         return Ok(());
@@ -44,6 +45,7 @@ pub fn sort_pairs<K: SortKey, V: Element + Copy>(
     // After an even number of passes, the keys are where they began.
     for byte in 0..(K::Bits::BITS / u8::BITS).next_multiple_of(2) {
         let pass = Pass {
+            device,
             keys: from.0.as_view(),
             values: from.1.as_view(),
             shift: byte * u8::BITS,
@@ -60,6 +62,7 @@ pub fn sort_pairs<K: SortKey, V: Element + Copy>(
 }
 
 struct Pass<'a, K, V> {
+    device: &'a Device,
     keys: View<'a, K>,
     values: View<'a, V>,
     /// The bits below the digit.

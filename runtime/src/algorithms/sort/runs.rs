@@ -9,11 +9,11 @@ use crate::{Element, Id, Result, kernel};
 
 pub fn run<K: SortKey, V: Element + Copy>(mut pass: Pass<'_, K, V>, split: Split) -> Result<()> {
     let (keys, values, shift) = (&pass.keys, &pass.values, pass.shift);
-    let (device, grid, run) = (keys.device(), split.grid(keys.len())?, split.len());
+    let (device, grid, run) = (pass.device, split.grid(keys.len())?, split.len());
     let runs = split.parts(keys.len());
     let mut counts = scratch(device, DIGITS * runs)?;
     count_digits::launch(device, grid, keys, shift, run, &mut counts)?;
-    let ends = &running_totals(counts, Sum)?;
+    let ends = &running_totals(device, counts, Sum)?;
     let (to_keys, to_values) = (&mut pass.sorted_keys, &mut pass.sorted_values);
     move_runs::launch(
         device, grid, keys, values, shift, run, ends, to_keys, to_values,

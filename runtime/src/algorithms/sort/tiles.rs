@@ -28,7 +28,7 @@ const _: () = assert!(BATCH * TILE <= u16::MAX as usize);
 
 pub fn run<K: SortKey, V: Element + Copy>(mut pass: Pass<'_, K, V>) -> Result<()> {
     let (keys, values, shift) = (&pass.keys, &pass.values, pass.shift);
-    let (device, tiles) = (keys.device(), keys.len().div_ceil(TILE));
+    let (device, tiles) = (pass.device, keys.len().div_ceil(TILE));
     let batches = tiles.div_ceil(BATCH);
     let mut counts = scratch(device, tiles * DIGITS)?;
     let mut totals = scratch(device, batches * DIGITS)?;
@@ -40,7 +40,7 @@ pub fn run<K: SortKey, V: Element + Copy>(mut pass: Pass<'_, K, V>) -> Result<()
         &mut counts,
         &mut totals,
     )?;
-    let ends = &running_totals(totals, Sum)?;
+    let ends = &running_totals(device, totals, Sum)?;
     let launch = match local_size::<K>() {
         ..=4 => move_tiles::launch::<K, V, TILE>,
         _ => move_tiles::launch::<K, V, 1>,
