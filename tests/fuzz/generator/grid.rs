@@ -1,7 +1,8 @@
 //! Kernels that index buffers by their ids, which the optimizer proves in bounds and widens.
 //!
 //! `src/grids.rs` launches them with ids below `[w, h, d]`. That is the shape of `src` and `dst`,
-//! and `a` and `out` have `2 * w * h * d + 8` elements, unless it wants a panic.
+//! `out` has `2 * w * h * d + 8` elements and `a` has `n.max(2)` in place of the 2, unless it wants
+//! a panic.
 
 use crate::scope::{Access, Generator};
 use crate::types::{Type, USIZE, list};
@@ -55,12 +56,97 @@ impl Generator {
             let shift = shift.map(|it| format!(" + {it} % 2")).unwrap_or_default();
             let flat = format!("a[{}{shift}]", self.flattened(&coordinates));
             let shaped = format!("src[[{}]]", coordinates.join(", "));
-            for (load, from) in [flat, shaped].into_iter().zip(types) {
-                for to in types {
-                    let cast = format!("{load} as {to}");
-                    let text = if from == to { load.clone() } else { cast };
-                    self.loads.push((to.clone(), text));
+            self.offer(types, [flat, shaped]);
+        }
+    }
+
+    /// Loads from `a` and from `src`, as either type.
+    fn offer(&mut self, types: [&Type; 2], loads: [String; 2]) {
+        for (load, from) in loads.into_iter().zip(types) {
+            for to in types {
+                let cast = format!("{load} as {to}");
+                let text = if from == to { load.clone() } else { cast };
+                self.loads.push((to.clone(), text));
+            }
+        }
+    }
+
+    /// Statements that add to `total`, in one of the forms that the optimizer looks for.
+    fn idiom(&mut self, types: [&Type; 2], dimensions: usize) -> String {
+        let (ty, axes) = (types[0], &AXES[..dimensions]);
+        let own = ["x", "y * w + x", "(z * h + y) * w + x"][dimensions - 1];
+        let last = axes[dimensions - 1].0;
+        let add = |term: &str| match ty.is_float() {
+            true => format!("total += {term};"),
+            false => format!("total = total.wrapping_add({term});"),
+        };
+        let times = |a: &str, b: &str| match ty.is_float() {
+            true => format!("{a} * {b}"),
+            false => format!("{a}.wrapping_mul({b})"),
+        };
+        let walks = [
+            format!("a[({own}) * n + k]"),
+            format!("a[{last} * n + k]"),
+            "a[k * w + x]".into(),
+            "a[k]".into(),
+            format!("a[{own} + k]"),
+        ];
+        let [first, second] = [(); 2].map(|()| walks[self.below(walks.len())].clone());
+        let product = add(&times(&first, &second));
+        match self.below(9) {
+            0 => format!(
+                "for k in 0..n {{\n{}\n}}\n",
+                add(&times(&walks[1], &walks[2]))
+            ),
+            1 => format!("for k in 0..n {{\n{product}\n}}\n"),
+            2 => format!("for k in 0..n {{\nif {first} < total {{ total = {second}; }}\n}}\n"),
+            3 => format!("for k in (a[{own}] as usize % 4)..n.min(x % 7) {{\n{product}\n}}\n"),
+            4 => format!(
+                "let mut k = 0;\nwhile k < n && {first} != total {{\n{product}\nk += 1;\n}}\n"
+            ),
+            5 => format!(
+                "for j in 0..n / 3 {{\nfor k in 0..n {{\n{}\n}}\n}}\n",
+                add(&times(&first, "a[j + k]"))
+            ),
+            6 | 7 => {
+                // A stencil whose border is left out.
+                self.loads.clear();
+                for _ in 0..4 {
+                    let at = axes
+                        .iter()
+                        .map(|it| it.0.to_string() + self.pick(&["", " - 1", " + 1"]));
+                    let at = Vec::from_iter(at);
+                    let flat = format!("a[{}]", self.flattened(&at));
+                    self.offer(types, [flat, format!("src[[{}]]", at.join(", "))]);
                 }
+                let inside = axes
+                    .iter()
+                    .map(|(id, extent)| format!("{id} > 0 && {id} < {extent} - 1"));
+                let sums = self.fill(
+                    &[add(&times("total", "$b")), add("$a"), add("$a")].join("\n"),
+                    ty,
+                );
+                format!(
+                    "if {} {{\n{sums}\n}}\n",
+                    Vec::from_iter(inside).join(" && ")
+                )
+            }
+            _ => {
+                // A filter whose border is repeated.
+                let (radius, mut at) = (1 + self.below(2), Vec::new());
+                for (&(id, extent), counter) in axes.iter().zip(["i", "j", "j"]) {
+                    at.push(format!(
+                        "(({id} as i32 + {counter}).clamp(0, {extent} as i32 - 1) as usize)"
+                    ));
+                }
+                let load = match self.chance(50) {
+                    true => format!("a[{}]", self.flattened(&at)),
+                    false => format!("(src[[{}]] as {ty})", at.join(", ")),
+                };
+                let sum = add(&times(&load, "a[(i + j + 4) as usize]"));
+                format!(
+                    "for j in -{radius}..={radius}i32 {{\nfor i in -{radius}..{radius} + 1i32 {{\n{sum}\n}}\n}}\n"
+                )
             }
         }
     }
@@ -95,13 +181,16 @@ impl Generator {
         } else {
             "total = total.wrapping_add($a ^ $b);"
         };
-        if self.chance(60) {
+        if self.chance(65) {
+            body += &self.idiom([&flat, &shaped], dimensions);
+            self.offer_loads([&flat, &shaped], dimensions, None);
+        } else if self.chance(60) {
             let range = self.pick(&["0..n", "0..3", "1..=n", "(0..n).rev()", "0..x % 4"]);
             self.offer_loads([&flat, &shaped], dimensions, Some("k"));
             body += &format!("for k in {range} {{\n{}\n}}\n", self.fill(sum, &flat));
             self.offer_loads([&flat, &shaped], dimensions, None);
         }
-        let count = self.below(3);
+        let count = self.pick(&[0, 0, 1, 2]);
         body += &self.statements(count);
         let own = Vec::from_iter(axes.iter().map(|it| it.0.to_string()));
         let position = self.flattened(&own);

@@ -1,12 +1,15 @@
 //! Compares generated kernels with `on_host`, over awkward grids and buffers.
 
 use std::array;
+use std::collections::HashSet;
 
 use fastrand::Rng;
 use typecl::prelude::*;
+use typecl::tuning::{Inspection, Mode, Tactic, inspect};
 use typecl::{Error, ToDims};
 use typecl_tests::{device, host_panic};
 
+use crate::cases::Case;
 use crate::data::{Flavour, Sample, difference};
 use crate::programs::listing;
 use crate::{Tally, panic_difference, report};
@@ -26,48 +29,10 @@ type Launch<T, U, const N: usize> = fn(
     &mut Buffer<U, N>,
 ) -> typecl::Result<()>;
 
-/// The sizes of one launch.
-#[derive(Debug)]
-struct Case<const N: usize> {
-    grid: Grid<N>,
-    shape: [usize; N],
-    n: usize,
-    /// The lengths of `a` and `out`.
-    lens: [usize; 2],
-}
-
 impl<const N: usize> Case<N>
 where
     [usize; N]: ToDims<N>,
 {
-    /// The first round is large enough to widen, the second awkward, and the third may be out of
-    /// bounds.
-    fn new(round: usize, random: &mut Rng) -> typecl::Result<Self> {
-        let choices: &[usize] = match (round, N) {
-            (0, 1) => &[65536, 65537, 100_003],
-            (0, 2) => &[256, 257, 301],
-            (0, _) => &[32, 41, 48],
-            (_, 1) => &[1, 3, 63, 257, 1021, 4099],
-            _ => &[1, 2, 7, 16, 17, 33],
-        };
-        let extents: [usize; N] = array::from_fn(|_| choices[random.usize(..choices.len())]);
-        let offset: [usize; N] = array::from_fn(|_| [0, 0, 1, 5][random.usize(..4)]);
-        let mut shape = array::from_fn(|axis| extents[axis] + offset[axis] + random.usize(..2));
-        let items = shape.iter().product::<usize>();
-        let mut lens = [2 * items + 8; 2];
-        match (round, random.usize(..3)) {
-            (2, 2) => shape[random.usize(..N)] -= 1,
-            (2, buffer) => lens[buffer] = items - random.usize(..2),
-            _ => {}
-        }
-        Ok(Self {
-            grid: Grid::new(extents)?.with_offset(offset)?,
-            shape,
-            n: random.usize(..10),
-            lens,
-        })
-    }
-
     /// What differs between the device and the host.
     fn compare<T: Sample, U: Sample>(
         &self,
@@ -149,15 +114,70 @@ where
         ..Tally::default()
     };
     let mut random = Rng::with_seed(seed);
-    for round in 0..3 {
-        let case = Case::new(round, &mut random).expect("the grid is valid");
-        let outcome = case.compare(&mut random, (on_host, launch), &mut tally);
-        if let Some(difference) = outcome.unwrap_or_else(|error| Some(error.to_string())) {
-            let source = listing(&format!("grid_{seed}"), "fn indexing(");
-            tally.failed_kernels = 1;
-            report(seed, &format!("{difference}\n{case:?}\n{source}"));
-            break;
+    let mut check = |case: Case<N>, mode: Mode, random: &mut Rng| {
+        let mut outcome = Ok(None);
+        let seen = inspect(|| {
+            outcome = mode.scope(|| case.compare(random, (on_host, launch), &mut tally));
+            Ok::<_, String>(())
+        })?;
+        match outcome.unwrap_or_else(|error| Some(error.to_string())) {
+            None => Ok(seen),
+            Some(difference) => Err(format!("{difference}\n{case:?}\n{mode:?} ran {seen:?}")),
         }
+    };
+    let mut tactics = HashSet::new();
+    let mut check_all = |random: &mut Rng| -> Result<(), String> {
+        let large = check(Case::large(random), Mode::Off, random)?;
+        for case in [Case::empty, Case::awkward, Case::short] {
+            check(case(random), Mode::Off, random)?;
+        }
+        let likely = large[0].tactics().map_err(|error| error.to_string())?;
+        for tactic in choose_tactics::<N>(likely, random) {
+            let [near, other] = [(); 2].map(|()| Case::near_tiles(tactic, random));
+            let odd = [Case::awkward, Case::short][random.usize(..2)](random);
+            for case in [near, other, odd] {
+                let seen = check(case, Mode::Force(tactic), random)?;
+                tactics.extend(seen.iter().map(Inspection::tactic));
+            }
+        }
+        Ok(())
+    };
+    if let Err(failure) = check_all(&mut random) {
+        let source = listing(&format!("grid_{seed}"), "fn indexing(");
+        tally.failed_kernels = 1;
+        report(seed, &format!("{failure}\n{source}"));
     }
+    tally.tactics = tactics.len();
     tally
+}
+
+/// As many as `FUZZ_TACTICS` says: by turns one that the tuner might try, and one of any kind.
+fn choose_tactics<const N: usize>(mut likely: Vec<Tactic>, random: &mut Rng) -> Vec<Tactic> {
+    let count = match std::env::var("FUZZ_TACTICS").as_deref() {
+        Ok("all") => return likely,
+        Ok(count) => count.parse().expect("FUZZ_TACTICS is a number or `all`"),
+        Err(_) => 2,
+    };
+    random.shuffle(&mut likely);
+    let mut any = || loop {
+        let mut sizes =
+            |most| Vec::from_iter((0..N).map(|_| (1 << random.u32(..=most)).to_string()));
+        let (lanes, group) = (sizes(3).join("x"), sizes(5).join("x"));
+        let mut text = format!("lanes={lanes}/unroll={}", 1 << random.u32(..4));
+        for part in [&format!("group={group}"), "split", "stage", "shapes"] {
+            if random.bool() {
+                text = format!("{text}/{part}");
+            }
+        }
+        if let Ok(tactic) = text.parse() {
+            return tactic;
+        }
+    };
+    let mut next = |at: usize| {
+        likely
+            .pop()
+            .filter(|_| at.is_multiple_of(2))
+            .unwrap_or_else(&mut any)
+    };
+    (0..count).map(&mut next).collect()
 }

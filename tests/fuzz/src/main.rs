@@ -1,5 +1,6 @@
 //! Runs the random programs of `generator/` on a device and as plain Rust, and compares them.
 
+mod cases;
 mod data;
 mod functions;
 mod grids;
@@ -21,6 +22,8 @@ struct Tally {
     failed_functions: usize,
     kernels: usize,
     failed_kernels: usize,
+    /// The different ones that applied, added up over the kernels.
+    tactics: usize,
     /// How many runs came to their end, and how many panicked.
     results: usize,
     panics: usize,
@@ -33,6 +36,7 @@ impl Tally {
             failed_functions: self.failed_functions + other.failed_functions,
             kernels: self.kernels + other.kernels,
             failed_kernels: self.failed_kernels + other.failed_kernels,
+            tactics: self.tactics + other.tactics,
             results: self.results + other.results,
             panics: self.panics + other.panics,
         }
@@ -56,11 +60,12 @@ fn main() -> ExitCode {
     let kernels = programs::GRID_KERNELS.iter().map(|check| check());
     let all = modules.chain(kernels).fold(Tally::default(), Tally::add);
     println!(
-        "{PROFILE}: {} of {} functions and {} of {} kernels passed; {} results and {} panics compared",
+        "{PROFILE}: {} of {} functions and {} of {} kernels passed, with {} forced tactics; {} results and {} panics compared",
         all.functions - all.failed_functions,
         all.functions,
         all.kernels - all.failed_kernels,
         all.kernels,
+        all.tactics,
         all.results,
         all.panics,
     );

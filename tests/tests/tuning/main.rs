@@ -3,5 +3,6 @@
 mod cache;
 mod clock;
 mod driver;
+mod huge;
 mod inspection;
 mod tuner;
