@@ -168,10 +168,10 @@ fn place_and_coalesce() {
         k.result(difference);
     });
     let placement = Placement {
-        lanes: 4,
+        lanes: [4, 1, 1],
         ..Placement::GENERAL
     };
     snapshot("place_and_coalesce", kernel, |kernel| {
-        passes::place(kernel, placement)
+        passes::place(kernel, placement, &[], false);
     });
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::shape::Fusion;
 use crate::ir::{Kernel, Space, walk};
 use crate::passes;
 use crate::passes::ranges::Doubts;
@@ -17,7 +16,7 @@ const STACK_BYTES: usize = 256 << 20;
 pub struct Case {
     pub kernel: Kernel,
     pub can_fault: bool,
-    pub fusion: Fusion,
+    pub can_fuse: bool,
     /// Whether no index into a buffer has 64 bits.
     pub has_short_indices: bool,
     doubts: Doubts,
@@ -58,20 +57,24 @@ impl Cases {
             return best;
         }
         let general = &self.0[0].kernel;
-        let made = std::thread::scope(|scope| {
-            let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-            let thread = builder.spawn_scoped(scope, || Case::special(general, doubts, narrows));
-            thread.ok().map(|thread| {
-                thread
-                    .join()
-                    .unwrap_or_else(|it| std::panic::resume_unwind(it))
-            })
-        });
-        made.map_or(best, |case| {
-            self.0.push(Arc::new(case));
-            self.0.len() - 1
-        })
+        let case = on_large_stack(|| Case::special(general, doubts.clone(), narrows));
+        self.0.push(Arc::new(case));
+        self.0.len() - 1
     }
+}
+
+/// Runs passes, which recurse as deeply as a kernel nests.
+pub fn on_large_stack<R: Send>(run: impl Fn() -> R + Sync) -> R {
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+        match builder
+            .spawn_scoped(scope, &run)
+            .map(|thread| thread.join())
+        {
+            Ok(result) => result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => run(),
+        }
+    })
 }
 
 impl Case {
@@ -87,7 +90,7 @@ impl Case {
         Self {
             has_short_indices,
             can_fault: !doubts.checks.is_empty(),
-            fusion: Fusion::of(&kernel),
+            can_fuse: passes::can_fuse(&kernel),
             kernel,
             doubts,
             is_narrow,

@@ -7,34 +7,41 @@
 //! that this settles are left out of the variant, and the others stay, so all give one result.
 
 mod cases;
+mod model;
 mod plan;
 mod race;
 pub mod reports;
-mod shape;
+mod search;
+mod survey;
 mod tactic;
 mod target;
 #[cfg(test)]
 mod tests;
 mod variant;
+mod versions;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use cases::{Case, Cases};
+use model::Situation;
 pub use plan::{Launch, Plan};
 pub use race::Race;
-use shape::Fusion;
+use survey::Survey;
 pub use tactic::{NoTactic, Tactic};
 pub use target::{Target, Unsupported, Vendor};
 pub use variant::{Parameter, ScalarParameter, Variant, VariantKey};
+use versions::Versions;
 
 use crate::ir::Kernel;
-use crate::passes::ranges::{Bits, Doubts, Known, Ranges};
+use crate::passes::ranges::{Bits, Known, Ranges};
 use crate::passes::{self, Placement};
 use crate::print;
 
 /// A launch with fewer ids is over too soon for a variant that is made for it to pay for its build.
 const LARGE: usize = 1 << 14;
+/// Unless it runs this many operations in all.
+const LONG: usize = 1 << 22;
 /// The number of plans that are remembered.
 const RECENT: usize = 8;
 /// More ids than any group and its lanes add to a grid.
@@ -47,12 +54,14 @@ pub struct Program {
     general: Arc<Case>,
     ranges: Ranges,
     may_race: bool,
+    has_loop: bool,
     state: Mutex<State>,
 }
 
 #[derive(Debug)]
 struct State {
     cases: Cases,
+    versions: Versions,
     recent: Vec<Recent>,
 }
 
@@ -61,6 +70,7 @@ struct Recent {
     target: Target,
     inputs: Vec<u64>,
     grid: ([usize; 3], [usize; 3], Option<[usize; 3]>, passes::Starts),
+    tactic: Option<Tactic>,
     plan: Plan,
 }
 
@@ -69,12 +79,18 @@ impl Program {
     pub fn new(mut kernel: Kernel) -> Self {
         passes::clean(&mut kernel);
         let (ranges, may_race) = (Ranges::new(&kernel), race::may_race(&kernel));
-        let (cases, recent) = (Cases::new(kernel, ranges.all_doubts()), Vec::new());
+        let has_loop = passes::unroll::has_loop(&kernel.body);
+        let cases = Cases::new(kernel, ranges.all_doubts());
         Self {
             general: cases.get(0).clone(),
             ranges,
             may_race,
-            state: Mutex::new(State { cases, recent }),
+            has_loop,
+            state: Mutex::new(State {
+                cases,
+                versions: Versions::default(),
+                recent: Vec::new(),
+            }),
         }
     }
 
@@ -85,63 +101,24 @@ impl Program {
 
     /// The OpenCL C of the general, fully checked variant, for no device in particular.
     pub fn source(&self) -> String {
-        let key = VariantKey {
-            case: 0,
-            placement: Placement::GENERAL,
-        };
+        let general = (0, &*self.general);
+        let key = VariantKey(
+            self.state()
+                .versions
+                .choose(general, Placement::GENERAL, &[]),
+        );
         let general = self.variant(&Target::GENERIC, key);
         general.expect("the generic target lacks nothing").source
     }
 
     /// Chooses how to run a launch whose grid is not empty.
     pub fn plan(&self, target: &Target, launch: &Launch<'_>) -> Plan {
-        let inputs = || {
-            self.ranges
-                .telling_inputs
-                .iter()
-                .map(|&input| launch.inputs[input])
-        };
-        let starts = passes::Starts::of(launch.starts);
-        let grid = (launch.offset, launch.extents, launch.group, starts);
-        let mut state = self.state();
-        let is_same = |recent: &&Recent| {
-            recent.grid == grid
-                && inputs().eq(recent.inputs.iter().copied())
-                && recent.target == *target
-        };
-        if let Some(recent) = state.recent.iter().find(is_same) {
-            return recent.plan;
-        }
-        let ids = launch.extents.into_iter().fold(1, usize::saturating_mul);
-        // Among barriers a check is an `if`, so only settling arms removes it.
-        let is_large = ids >= LARGE || self.kernel().grouping.synchronizes;
-        let plan = self.plan_anew(&mut state.cases, target, launch, is_large);
-        let (target, inputs) = (target.clone(), inputs().collect());
-        state.recent.truncate(RECENT - 1);
-        state.recent.insert(
-            0,
-            Recent {
-                target,
-                inputs,
-                grid,
-                plan,
-            },
-        );
-        plan
+        self.recall(target, launch, None)
     }
 
-    /// Like [`plan`](Self::plan), with as much of `tactic` as applies. It may take milliseconds.
+    /// Like [`plan`](Self::plan), with as much of `tactic` as applies.
     pub fn plan_with(&self, target: &Target, launch: &Launch<'_>, tactic: Tactic) -> Plan {
-        let mut plan = self.plan(target, launch);
-        if let (Some(group), None) = (tactic.group, launch.group)
-            && (0..3).all(|axis| group[axis] <= target.group_extents[axis])
-            && group[self.kernel().dimensions..].iter().all(|&it| it == 1)
-        {
-            plan.group = group;
-            plan.shrink_group(target.group_size);
-            plan.tactic.group = Some(plan.group);
-        }
-        plan
+        self.recall(target, launch, Some(tactic))
     }
 
     /// The tactics to time next, given the times of those so far. There are none once it is clear
@@ -152,16 +129,14 @@ impl Program {
         launch: &Launch<'_>,
         timed: &[(Tactic, Duration)],
     ) -> Vec<Tactic> {
-        let mut tactics = self.all_tactics(target, launch);
-        tactics.retain(|tactic| timed.iter().all(|(other, _)| other != tactic));
-        tactics
+        let situation = self.situation(target, launch);
+        situation.map_or(Vec::new(), |it| it.next(timed))
     }
 
     /// The tactics that might be best for a launch, for tests and surveys.
     pub fn all_tactics(&self, target: &Target, launch: &Launch<'_>) -> Vec<Tactic> {
-        let first = self.plan(target, launch).tactic;
-        let groups = [None, Some([64, 1, 1]), Some([128, 1, 1])];
-        groups.map(|group| Tactic { group, ..first }).into()
+        let situation = self.situation(target, launch);
+        situation.map_or(vec![Tactic::PLAIN], |it| it.all())
     }
 
     /// Two work items that are certain to race in a launch, if we find any.
@@ -171,17 +146,13 @@ impl Program {
 
     /// The variant that a plan of this program for `target` named.
     pub fn variant(&self, target: &Target, key: VariantKey) -> Result<Variant, Unsupported> {
-        let mut kernel = self.placed(key);
-        if kernel.grouping.synchronizes {
-            passes::finish_barriers(&mut kernel, target.needs_plain_barriers);
+        let version = self.state().versions.get(key.0).clone();
+        if !version.kernel.grouping.synchronizes {
+            return print::print(&version.kernel, target);
         }
+        let mut kernel = version.kernel.clone();
+        passes::finish_barriers(&mut kernel, target.needs_plain_barriers);
         print::print(&kernel, target)
-    }
-
-    fn placed(&self, key: VariantKey) -> Kernel {
-        let mut kernel = self.state().cases.get(key.case).kernel.clone();
-        passes::place(&mut kernel, key.placement);
-        kernel
     }
 
     /// A panic leaves the state as it was.
@@ -189,79 +160,145 @@ impl Program {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn plan_anew(
+    fn recall(&self, target: &Target, launch: &Launch<'_>, tactic: Option<Tactic>) -> Plan {
+        let inputs = || {
+            let telling = self.ranges.telling_inputs.iter();
+            telling.map(|&input| launch.inputs[input])
+        };
+        let starts = passes::Starts::of(launch.starts);
+        let grid = (launch.offset, launch.extents, launch.group, starts);
+        let mut state = self.state();
+        let is_same = |recent: &&Recent| {
+            recent.grid == grid
+                && recent.tactic == tactic
+                && inputs().eq(recent.inputs.iter().copied())
+                && recent.target == *target
+        };
+        if let Some(recent) = state.recent.iter().find(is_same) {
+            return recent.plan;
+        }
+        let plan = self.plan_anew(&mut state, target, launch, tactic);
+        let recent = Recent {
+            target: target.clone(),
+            inputs: inputs().collect(),
+            grid,
+            tactic,
+            plan,
+        };
+        state.recent.truncate(RECENT - 1);
+        state.recent.insert(0, recent);
+        plan
+    }
+
+    /// Whether a launch is worth a variant that is made for it.
+    fn is_large(&self, launch: &Launch<'_>) -> bool {
+        let ids = launch.extents.into_iter().fold(1, usize::saturating_mul);
+        let work = || Survey::of(self.kernel(), launch).work.saturating_mul(ids);
+        // Among barriers a check is an `if`, so only settling arms removes it.
+        ids >= LARGE
+            || self.kernel().grouping.synchronizes
+            || self.has_loop && self.ranges.is_shallow() && work() >= LONG
+    }
+
+    /// The index of the case for a launch.
+    fn case(
         &self,
         cases: &mut Cases,
         target: &Target,
         launch: &Launch<'_>,
         is_large: bool,
-    ) -> Plan {
-        let Launch {
-            inputs,
-            offset,
-            extents,
-            group,
-            starts,
-        } = *launch;
+    ) -> usize {
         let known = Known {
-            inputs,
-            offset,
-            extents,
+            inputs: launch.inputs,
+            offset: launch.offset,
+            extents: launch.extents,
         };
+        let Some(mut doubts) = self.ranges.doubts(self.kernel(), Some(&known)) else {
+            return 0;
+        };
+        if !is_large {
+            doubts.arms = self.ranges.all_doubts().arms;
+        }
         // A CPU has 64-bit arithmetic, and vectorises better where an index cannot wrap.
-        let narrows = !target.is_cpu;
-        let index = self
-            .ranges
-            .doubts(self.kernel(), Some(&known))
-            .map_or(0, |doubts| {
-                let arms = if !is_large {
-                    self.ranges.all_doubts().arms
-                } else {
-                    doubts.arms
-                };
-                let wide = if narrows {
-                    doubts.wide
-                } else {
-                    Bits::default()
-                };
-                cases.choose(
-                    Doubts {
-                        arms,
-                        wide,
-                        ..doubts
-                    },
-                    narrows,
-                )
-            });
+        if target.is_cpu {
+            doubts.wide = Bits::default();
+        }
+        cases.choose(doubts, !target.is_cpu)
+    }
 
-        let case = cases.get(index);
-        let ends_below =
-            |limit: usize| (0..3).all(|axis| offset[axis] + extents[axis] < limit - PADDING);
-        let Fusion { axis, lanes } = case.fusion.on(target);
-        let fuses =
-            is_large && group.is_none() && extents[axis] >= 4 * lanes && ends_below(usize::MAX);
+    fn situation<'a>(&self, target: &'a Target, launch: &'a Launch<'a>) -> Option<Situation<'a>> {
+        let cases = &mut self.state().cases;
+        let index = self.case(cases, target, launch, true);
+        self.situation_in(cases.get(index), target, launch)
+    }
+
+    /// `None` where only the plain tactic applies.
+    fn situation_in<'a>(
+        &self,
+        case: &Case,
+        target: &'a Target,
+        launch: &'a Launch<'a>,
+    ) -> Option<Situation<'a>> {
+        let grouping = &case.kernel.grouping;
+        let is_laid_out = grouping.synchronizes || grouping.is_observed || grouping.size.is_some();
+        let has_choice = !is_laid_out && self.ranges.is_shallow() && ends_below(launch, usize::MAX);
+        has_choice.then(|| Situation {
+            target,
+            launch,
+            survey: Survey::of(&case.kernel, launch),
+            dimensions: case.kernel.dimensions,
+            can_fuse: case.can_fuse && launch.group.is_none(),
+        })
+    }
+
+    fn plan_anew(
+        &self,
+        state: &mut State,
+        target: &Target,
+        launch: &Launch<'_>,
+        tactic: Option<Tactic>,
+    ) -> Plan {
+        let is_large = tactic.is_some() || self.is_large(launch);
+        let index = self.case(&mut state.cases, target, launch, is_large);
+        let case = state.cases.get(index);
+        let situation = is_large.then(|| self.situation_in(case, target, launch));
+        let tactic = situation.flatten().map_or(Tactic::PLAIN, |situation| {
+            tactic.map_or_else(|| situation.first(), |it| situation.applicable(it))
+        });
         let placement = Placement {
-            lanes: if fuses { lanes } else { 1 },
-            axis: if fuses { axis } else { 0 },
-            packs_words: !target.is_cpu,
-            starts: passes::Starts::of(starts),
-            has_offset: offset != [0; 3],
-            has_short_ids: case.has_short_indices && ends_below(u32::MAX as usize),
+            lanes: tactic.lanes,
+            unroll: tactic.unroll,
+            splits: tactic.splits,
+            fixes_shapes: tactic.fixes_shapes,
+            is_cpu: target.is_cpu,
+            starts: passes::Starts::of(launch.starts),
+            has_offset: launch.offset != [0; 3],
+            has_short_ids: case.has_short_indices && ends_below(launch, u32::MAX as usize),
         };
-        let items = placement.items(offset, extents);
+        let mut inputs = Vec::new();
+        if placement.is_eager() {
+            inputs.resize(launch.inputs.len(), None);
+            for &input in &self.ranges.telling_inputs {
+                inputs[input] = Some(launch.inputs[input]);
+            }
+            let grid = launch.offset.into_iter().chain(launch.extents);
+            inputs.extend(grid.map(|it| Some(it as u64)));
+        }
+        let version = state.versions.choose((index, case), placement, &inputs);
+        let dealing = state.versions.get(version).dealing;
+        let items = dealing.items(launch.offset, launch.extents);
+        let group = launch.group.or(tactic.group);
         Plan {
-            variant: VariantKey {
-                case: index,
-                placement,
-            },
-            tactic: Tactic {
-                lanes: [0, 1, 2].map(|it| if it == axis { placement.lanes } else { 1 }),
-                ..Tactic::PLAIN
-            },
+            variant: VariantKey(version),
+            tactic,
             items,
-            group: group.unwrap_or_else(|| shape::group(self.kernel(), target, items)),
+            group: group.unwrap_or_else(|| model::group(self.kernel(), target, items)),
             can_fault: case.can_fault,
             races: self.race(launch).is_some(),
         }
     }
+}
+
+fn ends_below(launch: &Launch<'_>, limit: usize) -> bool {
+    (0..3).all(|axis| launch.offset[axis] + launch.extents[axis] < limit - PADDING)
 }

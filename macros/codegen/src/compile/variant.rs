@@ -2,15 +2,10 @@ use std::sync::Arc;
 
 use super::Launch;
 use crate::Scalar;
-use crate::passes::Placement;
 
 /// Tells the variants of one [`Program`](super::Program) apart. There are few.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct VariantKey {
-    /// Which of the program's cases.
-    pub(super) case: usize,
-    pub(super) placement: Placement,
-}
+pub struct VariantKey(pub(super) usize);
 
 /// One OpenCL program with one kernel in it.
 #[derive(Clone, Debug)]

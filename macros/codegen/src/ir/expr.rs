@@ -198,6 +198,30 @@ impl Exprs {
         self.add(Expr::Binary(op, left, right), ty)
     }
 
+    /// `left op right`, for an integer constant `right`.
+    #[inline(never)]
+    pub fn with(&mut self, op: BinaryOp, left: ExprId, right: i128) -> ExprId {
+        let right = self.integer(self.ty(left), right);
+        self.binary(op, left, right)
+    }
+
+    /// `expr + offset`, as a difference if that is negative.
+    pub fn plus(&mut self, expr: ExprId, offset: i128) -> ExprId {
+        let op = if offset < 0 {
+            BinaryOp::Sub
+        } else {
+            BinaryOp::Add
+        };
+        self.with(op, expr, offset.abs())
+    }
+
+    /// The number of integers in `start..end`, in the unsigned type of their size.
+    pub fn distance(&mut self, start: ExprId, end: ExprId) -> ExprId {
+        let end = self.binary(BinaryOp::Max, end, start);
+        let count = self.binary(BinaryOp::Sub, end, start);
+        self.cast(count, self.ty(start).unsigned())
+    }
+
     /// `if condition { yes } else { no }`.
     #[inline(never)]
     pub fn select(&mut self, condition: ExprId, yes: ExprId, no: ExprId) -> ExprId {

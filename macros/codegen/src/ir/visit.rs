@@ -130,6 +130,19 @@ impl StmtKind {
         }
     }
 
+    /// Like [`defines`](Self::defines), for renaming them.
+    pub fn defines_mut(&mut self) -> &mut [Handle<Value>] {
+        match self {
+            Self::Read { value, .. }
+            | Self::Load { value, .. }
+            | Self::Shuffle { value, .. }
+            | Self::Atomic { value, .. }
+            | Self::For { counter: value, .. } => slice::from_mut(value),
+            Self::LoadRun { values, .. } | Self::LoadTexel { values, .. } => values,
+            _ => &mut [],
+        }
+    }
+
     /// The memory that it loads from or stores to, and the index.
     pub fn access(&self) -> Option<(Handle<Memory>, ExprId)> {
         match *self {

@@ -1,283 +1,182 @@
-//! Joins a block's accesses to neighbouring scalars of a buffer into wide ones.
+//! Joins the loads of each stretch without effects into wide ones, and keeps early loads in bounds.
 //!
-//! Indices that differ by constants form a family, in which it is known which are equal. Where no
-//! other access can touch what a family does, it may load everything first and store everything
-//! last. Buffers start at a multiple of [`WIDEST`] bytes, so a run is aligned if the factors in its
-//! index are multiples of its length. A run that is stored has no gaps. One that is loaded has
-//! none at its ends, except within an element that is accessed.
+//! A family loads everything where it first loads anything. A run has no gaps at its ends, except
+//! within an element that is accessed, so it is in bounds if the loads were.
+//!
+//! A load is early if it may run where the user's would not, and so have any index. It is clamped
+//! to its memory, unless that is proven to change nothing.
 
-use super::affine::Affine;
+use super::algebra::Algebra;
+use super::guard::{define, when};
+use super::runs::{Family, Kin, Widths};
 use crate::Scalar;
-use crate::ir::{
-    BinaryOp, Block, ExprId, Handle, Kernel, Memory, Position, Space, Stmt, StmtKind, Value,
-};
+use crate::ir::{BinaryOp, Block, ExprId, Handle, Kernel, Memory, Position, Space, StmtKind};
 use crate::sorted::{SortedMap, SortedSet};
 
-/// The bytes in the widest access.
-pub const WIDEST: usize = 16;
-
-/// Whether `block` has only names, loads and stores.
-pub fn is_straight(block: &[Stmt]) -> bool {
-    use StmtKind::{Load, Name, Store};
-    block
-        .iter()
-        .all(|stmt| matches!(stmt.kind, Name { .. } | Load { .. } | Store { .. }))
+pub struct Coalesce<'a, 'o> {
+    pub kernel: &'a mut Kernel,
+    pub algebra: &'a mut Algebra<'o>,
+    pub widths: Widths,
+    /// The memories that have early loads. None is empty.
+    pub early: &'a SortedSet<Handle<Memory>>,
 }
 
-/// The type that a load or a store accesses.
-pub fn accessed_type(kernel: &Kernel, kind: &StmtKind) -> Option<Scalar> {
-    match *kind {
-        StmtKind::Load { value, .. } => Some(kernel.values[value].ty),
-        StmtKind::Store { expr, .. } => Some(kernel.exprs.ty(expr)),
-        _ => None,
-    }
-}
-
-/// `block` is straight. [`super::forward`] must run next, to remove the variables that this adds.
-pub fn coalesce(kernel: &mut Kernel, block: Block, packs_words: bool) -> Block {
-    let mut stmts: Vec<Block> = block.iter().map(|stmt| vec![stmt.clone()]).collect();
-    for family in families(kernel, &block, packs_words) {
-        family.rewrite(kernel, &block, &mut stmts);
-    }
-    stmts.into_iter().flatten().collect()
-}
-
-struct Family {
-    memory: Handle<Memory>,
-    ty: Scalar,
-    /// The longest run that is aligned if its offset is a multiple of that length.
-    longest: i64,
-    element_bytes: usize,
-    packs_words: bool,
-    /// The index for an offset of 0.
-    base: ExprId,
-    /// Each access's place in the block, and its offset.
-    accesses: Vec<(usize, i64)>,
-    position: Position,
-}
-
-fn families(kernel: &mut Kernel, block: &[Stmt], packs_words: bool) -> Vec<Family> {
-    let mut families = SortedMap::default();
-    for (place, stmt) in block.iter().enumerate() {
-        let Some(((memory, index), ty)) = stmt.kind.access().zip(accessed_type(kernel, &stmt.kind))
-        else {
-            continue;
-        };
-        let Space::Global { element_bytes, .. } = kernel.memories[memory].space else {
-            continue;
-        };
-        let (Affine { terms, offset }, index_ty) =
-            (Affine::of(&kernel.exprs, index), kernel.exprs.ty(index));
-        let factors = terms
-            .entries()
-            .iter()
-            .fold((WIDEST / ty.bytes()) as i64, |all, (_, factor)| {
-                all | factor
-            });
-        let family = families.get_or_insert_with((memory, ty, index_ty, terms), || {
-            let offset = kernel.exprs.integer(index_ty, offset.into());
-            Family {
-                memory,
-                ty,
-                longest: 1 << factors.trailing_zeros(),
-                element_bytes,
-                packs_words,
-                base: kernel.exprs.binary(BinaryOp::Sub, index, offset),
-                accesses: Vec::new(),
-                position: stmt.position,
+impl Coalesce<'_, '_> {
+    /// [`super::forward`] must run next, to remove the variables that this adds.
+    pub fn block(&mut self, block: &mut Block) {
+        let mut stretch = Block::new();
+        for mut stmt in std::mem::take(block) {
+            if stmt.kind.only_moves() || matches!(stmt.kind, StmtKind::Load { .. }) {
+                stretch.push(stmt);
+                continue;
             }
-        });
-        family.accesses.push((place, offset));
-    }
-    let mut counts = vec![0; kernel.memories.len()];
-    families
-        .entries()
-        .iter()
-        .for_each(|(_, family)| counts[family.memory.index()] += 1);
-    let is_safe = |family: &Family| {
-        let is_written = matches!(
-            kernel.memories[family.memory].space,
-            Space::Global { writable: true, .. }
-        );
-        let is_near = |&(_, offset): &(usize, i64)| offset.unsigned_abs() < 1 << 30;
-        family.accesses.iter().all(is_near) && (!is_written || counts[family.memory.index()] == 1)
-    };
-    families.into_values().filter(is_safe).collect()
-}
-
-impl Family {
-    fn rewrite(&self, kernel: &mut Kernel, block: &[Stmt], stmts: &mut [Block]) {
-        let (mut loaded, mut stored) = (SortedSet::default(), SortedMap::default());
-        for &(place, offset) in &self.accesses {
-            match block[place].kind {
-                StmtKind::Store { expr, .. } => stored.insert(offset, expr),
-                _ if stored.get(&offset).is_none() => _ = loaded.add(offset),
-                _ => {}
-            }
+            self.stretch(std::mem::take(&mut stretch), block);
+            stmt.kind.blocks_mut().for_each(|inner| self.block(inner));
+            block.push(stmt);
         }
-        let (mut first, mut contents) = (Block::new(), SortedMap::default());
-        for (start, len) in self.runs(&loaded, |start, len| self.may_load(&loaded, start, len)) {
-            for (offset, expr) in (start..).zip(self.load(kernel, start, len, &mut first)) {
+        self.stretch(stretch, block);
+    }
+
+    fn stretch(&mut self, stretch: Block, out: &mut Block) {
+        let (mut families, mut places) = (SortedMap::<_, SortedMap<_, _>>::default(), Vec::new());
+        for stmt in &stretch {
+            places.push(match stmt.kind {
+                StmtKind::Load {
+                    value,
+                    memory,
+                    index,
+                } if self.kernel.is_sized(memory) => {
+                    let ty = self.kernel.values[value].ty;
+                    let (kin, offset) = Kin::of(self.kernel, self.algebra, memory, ty, index);
+                    let offsets = families.get_or_insert_with(kin.clone(), Default::default);
+                    offsets.get_or_insert_with(offset, || index);
+                    Some((kin, offset, value, index))
+                }
+                _ => None,
+            });
+        }
+        let mut contents = SortedMap::default();
+        for (stmt, place) in stretch.into_iter().zip(places) {
+            let Some((kin, offset, value, index)) = place else {
+                out.push(stmt);
+                continue;
+            };
+            let offsets = families.get(&kin).expect("each load has a family");
+            let loaded = contents.get_or_insert_with(kin.clone(), || {
+                let (count, first) = (offsets.entries().len(), (index, offset));
+                let family =
+                    Family::new(self.kernel, self.algebra, self.widths, &kin, count, first);
+                self.family(&family, offsets, stmt.position, out)
+            });
+            let content = loaded.get(&offset).expect("runs cover what is loaded");
+            out.extend(define(self.kernel, value, *content, stmt.position));
+        }
+    }
+
+    /// Loads all of `offsets`.
+    fn family(
+        &mut self,
+        family: &Family,
+        offsets: &SortedMap<i64, ExprId>,
+        position: Position,
+        out: &mut Block,
+    ) -> SortedMap<i64, ExprId> {
+        let element_bytes = match self.kernel.memories[family.memory].space {
+            Space::Global { element_bytes, .. } => element_bytes,
+            _ => family.ty.bytes(),
+        };
+        let may_load = |start: i64, len: i64| {
+            let edge = match (len as usize * family.ty.bytes()).is_multiple_of(element_bytes) {
+                true => (element_bytes / family.ty.bytes()).max(1) as i64,
+                false => 1,
+            };
+            let touches = |from| !offsets.range(from..from + edge).is_empty();
+            offsets.range(start..start + len).len() > 1
+                && touches(start)
+                && touches(start + len - edge)
+        };
+        let mut contents = SortedMap::default();
+        for (start, len) in family.runs(offsets, may_load) {
+            for (offset, expr) in (start..).zip(self.run(family, start, len, position, out)) {
                 contents.insert(offset, expr);
             }
         }
-        for &(place, offset) in &self.accesses {
-            stmts[place] = match block[place].kind {
-                StmtKind::Load { value, .. } => {
-                    let content = contents.get(&offset).expect("runs cover what is loaded");
-                    self.define(kernel, value, *content)
-                }
-                StmtKind::Store { expr, .. } => {
-                    contents.insert(offset, expr);
-                    Block::new()
-                }
-                _ => unreachable!("families have only loads and stores"),
-            };
-        }
-        stmts[self.accesses[0].0].splice(..0, first);
-        let last = &mut stmts[self.accesses[self.accesses.len() - 1].0];
-        let is_full = |start, len| stored.range(start..start + len).len() as i64 == len;
-        for (start, len) in self.runs(&stored, is_full) {
-            let scalars = stored
-                .range(start..start + len)
-                .iter()
-                .map(|&(_, expr)| expr)
-                .collect();
-            last.push(self.store(kernel, start, scalars).at(self.position));
-        }
+        contents
     }
 
-    fn define(&self, kernel: &mut Kernel, value: Handle<Value>, expr: ExprId) -> Block {
-        let variable = kernel.fresh_variable("lane", self.ty);
-        let kinds = [
-            StmtKind::Assign { variable, expr },
-            StmtKind::Read { value, variable },
-        ];
-        kinds.map(|kind| kind.at(self.position)).into()
-    }
-
-    /// The start and length of the longest aligned runs that `allows` and that cover `offsets`.
-    fn runs<V>(
-        &self,
-        offsets: &SortedMap<i64, V>,
-        allows: impl Fn(i64, i64) -> bool,
-    ) -> Vec<(i64, i64)> {
-        let mut runs: Vec<(i64, i64)> = Vec::new();
-        for &offset in offsets.keys() {
-            if runs.last().is_none_or(|(start, len)| offset >= start + len) {
-                let lens = (0..=self.longest.ilog2()).rev().map(|power| 1 << power);
-                let mut candidates = lens.map(|len: i64| (offset & -len, len));
-                runs.extend(candidates.find(|&(start, len)| len == 1 || allows(start, len)));
-            }
-        }
-        runs
-    }
-
-    fn may_load(&self, loaded: &SortedSet<i64>, start: i64, len: i64) -> bool {
-        let run_bytes = len as usize * self.ty.bytes();
-        let holds_elements = run_bytes.is_multiple_of(self.element_bytes);
-        let edge = if holds_elements {
-            (self.element_bytes / self.ty.bytes()).max(1) as i64
-        } else {
-            1
+    fn run(
+        &mut self,
+        family: &Family,
+        start: i64,
+        len: i64,
+        position: Position,
+        out: &mut Block,
+    ) -> Vec<ExprId> {
+        use BinaryOp::*;
+        let mut load = |kernel: &mut Kernel, index| {
+            let (kind, scalars) = family.load(kernel, index, len);
+            out.push(kind.at(position));
+            scalars
         };
-        let touches = |from| !loaded.range(from..from + edge).is_empty();
-        loaded.range(start..start + len).len() > 1 && touches(start) && touches(start + len - edge)
-    }
-
-    /// The type in which a run travels.
-    fn carrier(&self, len: i64) -> Scalar {
-        let (bytes, run_bytes) = (self.ty.bytes(), self.ty.bytes() * len as usize);
-        // Only bytes and vectors may alias other types in C.
-        let packs = bytes == 1 && run_bytes >= 4 || bytes == 2 && run_bytes >= 8;
-        match self.ty {
-            _ if packs && self.packs_words && cfg!(target_endian = "little") => Scalar::U32,
-            Scalar::Bool => Scalar::U8,
-            ty => ty,
+        let scalars = self.kernel.scalars_in(family.memory, family.ty);
+        let Some(scalars) = scalars.filter(|_| self.early.get(&family.memory).is_some()) else {
+            let index = family.index(self.kernel, start, len);
+            return load(self.kernel, index);
+        };
+        let mut index = family.wrapping_index(self.kernel, start, len);
+        let (exprs, oracle) = (&mut self.kernel.exprs, &mut self.algebra.oracle);
+        let (mut runs, ty) = (exprs.with(Div, scalars, len.into()), exprs.ty(index));
+        match oracle.tests(exprs, runs, Le, ty.max_value()) {
+            true => runs = exprs.cast(runs, ty),
+            false => index = exprs.cast(index, Scalar::USIZE),
         }
-    }
-
-    fn index(&self, kernel: &mut Kernel, start: i64, len: i64) -> ExprId {
-        let exprs = &mut kernel.exprs;
-        let ty = exprs.ty(self.base);
-        let [start, shift] = [start, len.ilog2().into()].map(|it| exprs.integer(ty, it.into()));
-        let first = exprs.binary(BinaryOp::Add, self.base, start);
-        exprs.binary(BinaryOp::Shr, first, shift)
-    }
-
-    fn load(&self, kernel: &mut Kernel, start: i64, len: i64, out: &mut Block) -> Vec<ExprId> {
-        let (memory, index, carrier) = (
-            self.memory,
-            self.index(kernel, start, len),
-            self.carrier(len),
+        let is_inside = exprs.binary(Lt, index, runs);
+        if oracle.holds(exprs, is_inside) {
+            let index = family.index(self.kernel, start, len);
+            return load(self.kernel, index);
+        }
+        if len > 1 && !oracle.tests(exprs, runs, Gt, 0) {
+            return self.singly(family, start, len, position, out);
+        }
+        let last = exprs.with(Sub, runs, 1);
+        let (index, is_past) = (
+            exprs.binary(Min, index, last),
+            exprs.binary(Eq, index, runs),
         );
-        let per_word = carrier.bytes() / self.ty.bytes();
-        let (values, words): (Vec<_>, Vec<_>) = (0..len as usize / per_word)
-            .map(|_| kernel.fresh_value(carrier))
-            .unzip();
-        let kind = match values[..] {
-            [value] => StmtKind::Load {
-                value,
-                memory,
-                index,
-            },
-            _ => StmtKind::LoadRun {
-                values,
-                memory,
-                index,
-            },
-        };
-        out.push(kind.at(self.position));
-        let exprs = &mut kernel.exprs;
-        let scalars = (0..len as usize).map(|lane| {
-            let mut word = words[lane / per_word];
-            if per_word > 1 {
-                let shift = exprs.constant(carrier, (lane % per_word * self.ty.bytes() * 8) as u64);
-                word = exprs.binary(BinaryOp::Shr, word, shift);
-            }
-            if self.ty != Scalar::Bool {
-                return exprs.cast(word, self.ty);
-            }
-            let (byte, zero) = (exprs.cast(word, Scalar::U8), exprs.constant(Scalar::U8, 0));
-            exprs.binary(BinaryOp::Ne, byte, zero)
+        let is_whole = oracle.divides(exprs, len as usize, scalars);
+        let loaded = load(self.kernel, index);
+        if is_whole {
+            return loaded;
+        }
+
+        // The memory ends within a run.
+        let mut ending = Block::new();
+        let singles = self.singly(family, start, len, position, &mut ending);
+        let mut reads = Block::new();
+        let merged = loaded.into_iter().zip(singles).map(|(usual, single)| {
+            let variable = self.kernel.fresh_variable("part", family.ty);
+            let (value, merged) = self.kernel.fresh_value(family.ty);
+            let assign = |expr| StmtKind::Assign { variable, expr }.at(position);
+            out.push(assign(usual));
+            ending.push(assign(single));
+            reads.push(StmtKind::Read { value, variable }.at(position));
+            merged
         });
-        scalars.collect()
+        let merged = merged.collect();
+        out.push(when(is_past, ending).at(position));
+        out.append(&mut reads);
+        merged
     }
 
-    fn store(&self, kernel: &mut Kernel, start: i64, scalars: Vec<ExprId>) -> StmtKind {
-        let len = scalars.len() as i64;
-        let (memory, index, carrier) = (
-            self.memory,
-            self.index(kernel, start, len),
-            self.carrier(len),
-        );
-        let exprs = &mut kernel.exprs;
-        let words = scalars
-            .chunks(carrier.bytes() / self.ty.bytes())
-            .map(|word| {
-                if let [scalar] = *word {
-                    return exprs.cast(scalar, carrier);
-                }
-                let zero = exprs.constant(carrier, 0);
-                word.iter().enumerate().fold(zero, |word, (lane, &scalar)| {
-                    let bits = exprs.cast(scalar, self.ty.unsigned());
-                    let bits = exprs.cast(bits, carrier);
-                    let shift = exprs.constant(carrier, (lane * self.ty.bytes() * 8) as u64);
-                    let bits = exprs.binary(BinaryOp::Shl, bits, shift);
-                    exprs.binary(BinaryOp::Or, word, bits)
-                })
-            });
-        match words.collect::<Vec<_>>() {
-            words if words.len() == 1 => StmtKind::Store {
-                memory,
-                index,
-                expr: words[0],
-            },
-            exprs => StmtKind::StoreRun {
-                memory,
-                index,
-                exprs,
-            },
-        }
+    fn singly(
+        &mut self,
+        family: &Family,
+        start: i64,
+        len: i64,
+        position: Position,
+        out: &mut Block,
+    ) -> Vec<ExprId> {
+        let singles = (start..start + len).flat_map(|at| self.run(family, at, 1, position, out));
+        singles.collect()
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use crate::ir::{Arena, Expr, ExprId, Exprs, Handle, Kernel, StmtKind, Value, walk_mut};
+use crate::ir::{Arena, Expr, ExprId, Exprs, Handle, Kernel, Value, walk_mut};
 
 pub fn compact(kernel: &mut Kernel) {
     let mut copy = Copy {
@@ -18,18 +18,8 @@ pub fn compact(kernel: &mut Kernel) {
         stmt.kind
             .exprs_mut()
             .for_each(|expr| *expr = copy.expr(*expr));
-        match &mut stmt.kind {
-            StmtKind::Read { value, .. }
-            | StmtKind::Load { value, .. }
-            | StmtKind::Shuffle { value, .. }
-            | StmtKind::Atomic { value, .. }
-            | StmtKind::For { counter: value, .. } => {
-                *value = copy.value(*value);
-            }
-            StmtKind::LoadRun { values, .. } | StmtKind::LoadTexel { values, .. } => {
-                values.iter_mut().for_each(|it| *it = copy.value(*it))
-            }
-            _ => {}
+        for value in stmt.kind.defines_mut() {
+            *value = copy.value(*value);
         }
     });
 }

@@ -1,6 +1,6 @@
 //! Puts statements under a condition, for passes that make some work items skip them.
 
-use crate::ir::{Block, ExprId, Handle, Kernel, Label, Position, Stmt, StmtKind};
+use crate::ir::{Block, ExprId, Handle, Kernel, Label, Position, Stmt, StmtKind, Value};
 
 /// `if condition { label: { body } }`. What `body` defines is defined again after it, as
 /// [`super::forward`] allows, and is garbage where `body` did not run to its end.
@@ -56,4 +56,19 @@ pub fn go_on_after_failure(kernel: &mut Kernel, stmt: &mut Stmt, afterwards: &[S
             yes.map(|kind| kind.at(stmt.position)).collect(),
         );
     }
+}
+
+/// Statements that define `value` as `expr`, which [`super::forward`] removes.
+pub fn define(
+    kernel: &mut Kernel,
+    value: Handle<Value>,
+    expr: ExprId,
+    position: Position,
+) -> [Stmt; 2] {
+    let variable = kernel.fresh_variable("same", kernel.values[value].ty);
+    let kinds = [
+        StmtKind::Assign { variable, expr },
+        StmtKind::Read { value, variable },
+    ];
+    kinds.map(|kind| kind.at(position))
 }

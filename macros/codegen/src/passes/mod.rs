@@ -1,33 +1,39 @@
 //! Rewrites of the IR that change speed only, and the analyses behind them.
 
 mod abort;
-pub mod affine;
-pub mod coalesce;
+mod algebra;
+mod coalesce;
 mod compact;
 mod dead;
 mod flatten;
 mod flow;
 mod forward;
+mod fuse;
 pub mod guard;
 pub mod hazards;
 mod jumps;
 mod narrow;
+pub mod oracle;
 mod place;
 mod promote;
 pub mod ranges;
 mod rewriter;
+mod runs;
 mod settle;
 mod sink;
 mod structure;
 mod thread;
 mod unchanging;
+pub mod unroll;
 
 pub use compact::compact;
 pub use dead::remove_dead_code;
 pub use forward::forward;
+pub use fuse::can_fuse;
 pub use narrow::narrow;
-pub use place::{Placement, Starts, place};
+pub use place::{Dealing, Placement, Starts, place};
 pub use promote::promote;
+pub use runs::WIDEST;
 pub use settle::settle;
 pub use sink::sink;
 pub use structure::structure;

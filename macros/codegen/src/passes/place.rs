@@ -2,30 +2,34 @@
 //!
 //! OpenCL's grid starts at 0 and is padded to whole groups, so that any size runs at full speed.
 //! The user's offset and extents become inputs, and work items past the extents do nothing.
-//!
-//! One work item may take several neighbouring ids, its lanes. Work items are unordered, so running
-//! some one after the other is an order that the device could have chosen. The first lane's id is a
-//! multiple of their number, which aligns the accesses. An item on the grid's edge loops over the
-//! ids that it has.
+//! One work item takes a tile of neighbouring ids, which are its lanes.
 
-use super::coalesce::{WIDEST, coalesce, is_straight};
+use super::algebra::Algebra;
 use super::dead::remove_dead_code;
 use super::forward::forward;
-use super::rewriter::Rewriter;
+use super::fuse::{Seat, fuse};
+use super::guard::{define, when};
+use super::oracle::{Oracle, Premises};
+use super::runs::{WIDEST, Widths};
+use super::{tidy, unroll};
 use crate::Scalar;
-use crate::ir::{BinaryOp, Block, Expr, ExprId, Input, Kernel, Position, StmtKind, walk_mut};
+use crate::ir::BinaryOp::*;
+use crate::ir::{Block, Expr, ExprId, Input, Kernel, Position, StmtKind, walk};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
-/// How ids are dealt out to work items.
+/// What to make of a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Placement {
-    /// The number of ids that one work item takes, a power of two.
-    pub lanes: usize,
-    /// The axis on which they are neighbours.
-    pub axis: usize,
-    /// Whether runs of small integers travel as `u32`s. A GPU moves vectors of bytes four at a time.
-    pub packs_words: bool,
+    /// The ids that one work item takes on each axis, each a power of two.
+    pub lanes: [usize; 3],
+    /// The trips of an innermost loop that run as one.
+    pub unroll: usize,
+    /// Whether tiles that are not at either end of a row have code of their own.
+    pub splits: bool,
+    /// Whether the inputs in indices become constants.
+    pub fixes_shapes: bool,
+    pub is_cpu: bool,
     /// Whether the offset may be other than 0.
     pub has_offset: bool,
     /// Whether all ids fit a `u32`, those of the padding too.
@@ -56,29 +60,68 @@ impl Starts {
 impl Placement {
     /// Right for every launch over whole buffers.
     pub const GENERAL: Self = Self {
-        lanes: 1,
-        axis: 0,
-        packs_words: false,
+        lanes: [1; 3],
+        unroll: 1,
+        splits: false,
+        fixes_shapes: false,
+        is_cpu: true,
         has_offset: true,
         has_short_ids: false,
         starts: Starts::Zero,
     };
 
+    /// Whether it rearranges the kernel, and so has use for a launch's inputs.
+    pub fn is_eager(self) -> bool {
+        self.lanes != [1; 3] || self.unroll > 1 || self.fixes_shapes
+    }
+}
+
+/// How the ids on one axis are cut into tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cut {
+    /// They fill whole tiles.
+    Even,
+    /// The last tile moves back into the grid, and leaves the ids that it shares to its neighbour.
+    Shifted,
+    /// Tiles begin at multiples of their size, and have lanes outside the grid.
+    Masked,
+    /// Like `Masked`, but a tile within this many ids of an end loops over the ids that it has.
+    Split { margin: usize },
+}
+
+/// How a variant deals ids out to work items.
+#[derive(Clone, Copy, Debug)]
+pub struct Dealing {
+    lanes: [usize; 3],
+    cuts: [Cut; 3],
+}
+
+impl Dealing {
     /// The number of work items for a grid.
-    pub fn items(self, offset: [usize; 3], mut extents: [usize; 3]) -> [usize; 3] {
-        extents[self.axis] =
-            (offset[self.axis] % self.lanes + extents[self.axis]).div_ceil(self.lanes);
-        extents
+    pub fn items(self, offset: [usize; 3], extents: [usize; 3]) -> [usize; 3] {
+        [0, 1, 2].map(|axis| {
+            let ahead = match self.cuts[axis] {
+                Cut::Even | Cut::Shifted => 0,
+                Cut::Masked | Cut::Split { .. } => offset[axis] % self.lanes[axis],
+            };
+            (ahead + extents[axis]).div_ceil(self.lanes[axis])
+        })
     }
 }
 
 /// After this, `Id` is OpenCL's global id, and checks send the user's id ahead of their arguments.
-/// The kernel's inputs are followed by three offsets and three extents.
-pub fn place(kernel: &mut Kernel, placement: Placement) {
-    let ty = if placement.has_short_ids {
-        Scalar::U32
-    } else {
-        Scalar::USIZE
+/// The kernel's inputs are followed by three offsets and three extents. The result is right where
+/// its premises are, which are about those of the `inputs` that are given. With `fixes_counts`,
+/// the inputs that make a loop short become constants.
+pub fn place(
+    kernel: &mut Kernel,
+    placement: Placement,
+    inputs: &[Option<u64>],
+    fixes_counts: bool,
+) -> (Dealing, Premises) {
+    let ty = match placement.has_short_ids {
+        true => Scalar::U32,
+        false => Scalar::USIZE,
     };
     let [mut offsets, extents] = ["offset", "grid"].map(|stem| {
         AXES.map(|axis| {
@@ -91,137 +134,214 @@ pub fn place(kernel: &mut Kernel, placement: Placement) {
         offsets = [kernel.exprs.constant(ty, 0); 3];
     }
     kernel.takes_starts = placement.starts != Starts::Zero;
+    let mut algebra = Algebra::new(Oracle::new(inputs));
+    if placement.is_eager() {
+        unroll_loops(kernel, &mut algebra, placement, fixes_counts);
+    }
     let mut grid = Grid {
         body: std::mem::take(&mut kernel.body),
-        ids: Vec::new(),
-        packs_words: placement.packs_words,
-        is_aligned: placement.starts != Starts::Any,
         kernel,
+        algebra,
+        placement,
+        offsets,
+        extents,
     };
-    let (mut inside, mut items) = (grid.kernel.exprs.bool(true), Vec::new());
-    for axis in 0..grid.kernel.dimensions {
-        let exprs = &mut grid.kernel.exprs;
-        let item = exprs.add(Expr::Id(axis), Scalar::USIZE);
-        let item = exprs.cast(item, ty);
-        items.push(item);
-        grid.ids
-            .push(exprs.binary(BinaryOp::Add, offsets[axis], item));
-        // Whole groups are all that a kernel with barriers is launched over.
-        let is_padded = !grid.kernel.grouping.synchronizes;
-        if is_padded && (placement.lanes == 1 || axis != placement.axis) {
-            let is_inside = exprs.binary(BinaryOp::Lt, item, extents[axis]);
-            inside = exprs.binary(BinaryOp::And, inside, is_inside);
-        }
-    }
-    let Placement { lanes, axis, .. } = placement;
-    let yes = match lanes {
-        1 => grid.copies(axis, &[grid.ids[axis]]),
-        _ => grid.fused(placement, items[axis], offsets[axis], extents[axis]),
-    };
-    kernel.body = branch(inside, yes, Block::new());
+    let cuts = [0, 1, 2].map(|axis| grid.cut(axis));
+    let body = grid.work_item(cuts);
+    let (lanes, premises) = (placement.lanes, grid.algebra.oracle.premises);
+    kernel.body = body;
     forward(kernel, false);
     remove_dead_code(kernel);
+    (Dealing { lanes, cuts }, premises)
 }
 
-fn branch(condition: ExprId, yes: Block, no: Block) -> Block {
-    vec![StmtKind::If { condition, yes, no }.at(Position::default())]
+fn unroll_loops(kernel: &mut Kernel, algebra: &mut Algebra<'_>, how: Placement, fixes: bool) {
+    if how.fixes_shapes && fixes {
+        let mut indices = Vec::new();
+        walk(&kernel.body, &mut |stmt| {
+            indices.extend(stmt.kind.access().map(|(_, index)| index))
+        });
+        let inputs = unroll::inputs_of(&kernel.exprs, indices);
+        unroll::fix_inputs(kernel, algebra, inputs);
+    }
+    if !unroll::has_loop(&kernel.body) {
+        return;
+    }
+    unroll::unroll_short(kernel, algebra, fixes);
+    tidy(kernel, true);
+    if how.unroll > 1 && unroll::has_loop(&kernel.body) {
+        unroll::unroll_long(kernel, algebra, how.unroll);
+        tidy(kernel, true);
+    }
 }
 
 struct Grid<'a> {
     kernel: &'a mut Kernel,
+    algebra: Algebra<'a>,
+    placement: Placement,
     body: Block,
-    is_aligned: bool,
-    /// The user's id on each axis.
-    ids: Vec<ExprId>,
-    packs_words: bool,
+    offsets: [ExprId; 3],
+    extents: [ExprId; 3],
 }
 
 impl Grid<'_> {
-    fn fused(
-        &mut self,
-        placement: Placement,
-        item: ExprId,
-        offset: ExprId,
-        extent: ExprId,
-    ) -> Block {
-        use BinaryOp::*;
-        let exprs = &mut self.kernel.exprs;
-        let ty = exprs.ty(item);
-        let lanes = exprs.constant(ty, placement.lanes as u64);
-        let skipped = exprs.binary(Div, offset, lanes);
-        let number = exprs.binary(Add, skipped, item);
-        let first = exprs.binary(Mul, number, lanes);
-        let ids = (0..=placement.lanes as u64).map(|lane| {
-            let lane = exprs.constant(ty, lane);
-            exprs.binary(Add, first, lane)
+    fn cut(&mut self, axis: usize) -> Cut {
+        let (lanes, exprs) = (self.placement.lanes[axis], &mut self.kernel.exprs);
+        if lanes == 1 {
+            return Cut::Even;
+        } else if axis == 0 && self.placement.splits {
+            return Cut::Split { margin: lanes };
+        }
+        let oracle = &mut self.algebra.oracle;
+        // Rows are more often aligned with the id than with the grid.
+        let is_in_step = axis > 0 || oracle.divides(exprs, lanes, self.offsets[axis]);
+        if is_in_step && oracle.divides(exprs, lanes, self.extents[axis]) {
+            Cut::Even
+        } else if self.kernel.dimensions == 1 && !unroll::has_loop(&self.body) {
+            Cut::Split { margin: 0 }
+        } else if is_in_step && oracle.tests(exprs, self.extents[axis], Ge, lanes as i128) {
+            Cut::Shifted
+        } else {
+            Cut::Masked
+        }
+    }
+
+    /// `expr` as a value that the oracle takes to lie in `start..end`.
+    fn bounded(&mut self, expr: ExprId, [start, end]: [ExprId; 2], out: &mut Block) -> ExprId {
+        let (value, bounded) = self.kernel.fresh_value(self.kernel.exprs.ty(expr));
+        out.extend(define(self.kernel, value, expr, Position::default()));
+        let exprs = &self.kernel.exprs;
+        self.algebra.oracle.bound(exprs, bounded, start, end);
+        bounded
+    }
+
+    fn work_item(&mut self, cuts: [Cut; 3]) -> Block {
+        let (mut inside, mut body) = (self.kernel.exprs.bool(true), Block::new());
+        let (mut seats, mut tiles) = (Vec::new(), Vec::new());
+        for (axis, cut) in cuts.into_iter().enumerate().take(self.kernel.dimensions) {
+            let (exprs, lanes) = (&mut self.kernel.exprs, self.placement.lanes[axis] as i128);
+            let (offset, extent) = (self.offsets[axis], self.extents[axis]);
+            let (ty, item) = (exprs.ty(extent), exprs.add(Expr::Id(axis), Scalar::USIZE));
+            let (item, zero) = (exprs.cast(item, ty), exprs.constant(ty, 0));
+            let (first, ids) = match cut {
+                Cut::Even | Cut::Shifted => (zero, extent),
+                _ => (
+                    exprs.with(Div, offset, lanes),
+                    exprs.binary(Add, offset, extent),
+                ),
+            };
+            let padded = exprs.with(Add, ids, lanes - 1);
+            let (tile, past) = (
+                exprs.binary(Add, first, item),
+                exprs.with(Div, padded, lanes),
+            );
+            // Whole groups are all that a kernel with barriers is launched over.
+            if !self.kernel.grouping.synchronizes {
+                let is_inside = exprs.binary(Lt, tile, past);
+                inside = exprs.binary(And, inside, is_inside);
+            }
+            tiles.push(self.bounded(tile, [first, past], &mut body));
+            seats.push(self.seats(axis, cut, tiles[axis]));
+        }
+        body.extend(match cuts[0] {
+            Cut::Split { margin } => self.split(seats, tiles[0], margin),
+            _ => self.fused(&seats),
         });
-        let mut ids: Vec<_> = ids.collect();
-        let past = ids.pop().expect("one more than the lanes");
-        let grid_end = exprs.binary(Add, offset, extent);
+        vec![when(inside, body).at(Position::default())]
+    }
+
+    fn seats(&mut self, axis: usize, cut: Cut, tile: ExprId) -> Vec<Seat> {
+        let (exprs, lanes) = (&mut self.kernel.exprs, self.placement.lanes[axis] as i128);
+        let (offset, extent) = (self.offsets[axis], self.extents[axis]);
+        let (own, last) = (exprs.with(Mul, tile, lanes), exprs.with(Sub, extent, lanes));
+        let (shifted, end) = (
+            exprs.binary(Min, own, last),
+            exprs.binary(Add, offset, extent),
+        );
+        let first = match cut {
+            Cut::Even => exprs.binary(Add, offset, own),
+            Cut::Shifted => exprs.binary(Add, offset, shifted),
+            Cut::Masked | Cut::Split { .. } => own,
+        };
+        let seat = |lane| {
+            let id = exprs.with(Add, first, lane);
+            let is_owned = match cut {
+                Cut::Shifted if lane < lanes - 1 => {
+                    let shift = exprs.binary(Sub, own, shifted);
+                    exprs.with(Le, shift, lane)
+                }
+                Cut::Masked => {
+                    let ends = [exprs.binary(Ge, id, offset), exprs.binary(Lt, id, end)];
+                    let [starts, ends] = ends.map(|it| self.algebra.oracle.decided(exprs, it));
+                    exprs.binary(And, starts, ends)
+                }
+                _ => exprs.bool(true),
+            };
+            Seat { id, is_owned }
+        };
+        (0..lanes).map(seat).collect()
+    }
+
+    fn split(&mut self, mut seats: Vec<Vec<Seat>>, tile: ExprId, margin: usize) -> Block {
+        let (exprs, lanes) = (&mut self.kernel.exprs, self.placement.lanes[0] as i128);
+        let (offset, margin) = (self.offsets[0], margin as i128);
+        let grid_end = exprs.binary(Add, offset, self.extents[0]);
+        let from = exprs.with(Add, offset, margin + lanes - 1);
+        let to = exprs.with(Max, grid_end, margin);
+        let inner = [from, exprs.with(Sub, to, margin)].map(|it| exprs.with(Div, it, lanes));
+        let tests = [
+            exprs.binary(Ge, tile, inner[0]),
+            exprs.binary(Lt, tile, inner[1]),
+        ];
+        let condition = exprs.binary(And, tests[0], tests[1]);
+        let (first, is_owned) = (seats[0][0].id, exprs.bool(true));
+        let past = exprs.with(Add, first, lanes);
         let (start, end) = (
             exprs.binary(Max, first, offset),
             exprs.binary(Min, past, grid_end),
         );
-        let (starts_inside, ends_inside) = (
-            exprs.binary(Eq, start, first),
-            exprs.binary(Le, past, grid_end),
-        );
-        let is_whole = exprs.binary(And, starts_inside, ends_inside);
+        let ty = exprs.ty(tile);
 
-        let whole = self.copies(placement.axis, &ids);
+        let mut yes = Block::new();
+        let tile = self.bounded(tile, inner, &mut yes);
+        seats[0] = self.seats(0, Cut::Split { margin: 0 }, tile);
+        yes.extend(self.fused(&seats));
+
         let (label, (counter, id)) = (self.kernel.fresh_label("edge"), self.kernel.fresh_value(ty));
-        let body = self.copies(placement.axis, &[id]);
+        self.algebra
+            .oracle
+            .bound(&self.kernel.exprs, id, start, end);
+        seats[0] = vec![Seat { id, is_owned }];
         let edge = StmtKind::For {
             label,
             counter,
             start,
             end,
-            body,
+            body: self.fused(&seats),
         };
-        branch(is_whole, whole, vec![edge.at(Position::default())])
+        let no = vec![edge.at(Position::default())];
+        vec![StmtKind::If { condition, yes, no }.at(Position::default())]
     }
 
-    /// The body once for each of `ids` on `axis`.
-    fn copies(&mut self, axis: usize, ids: &[ExprId]) -> Block {
-        let mut copies = Block::new();
-        for &id in ids {
-            self.ids[axis] = id;
-            copies.append(&mut self.copy());
-        }
-        // That gives each copy values of its own.
-        self.kernel.body = copies;
-        forward(self.kernel, false);
-        match std::mem::take(&mut self.kernel.body) {
-            copies if self.is_aligned && is_straight(&copies) => {
-                coalesce(self.kernel, copies, self.packs_words)
-            }
-            copies => copies,
-        }
-    }
-
-    fn copy(&mut self) -> Block {
-        let (exprs, mut body) = (&mut self.kernel.exprs, self.body.clone());
-        let mut rewriter = Rewriter::default();
-        for (axis, &id) in self.ids.iter().enumerate() {
-            rewriter.bind(
-                exprs.add(Expr::Id(axis), Scalar::USIZE),
-                exprs.cast(id, Scalar::USIZE),
-            );
-        }
-        walk_mut(&mut body, &mut |stmt| {
-            rewriter.stmt(exprs, &mut stmt.kind);
-            if let StmtKind::Check { arguments, .. } | StmtKind::Fault { arguments, .. } =
-                &mut stmt.kind
-            {
-                arguments.splice(..0, self.ids.iter().copied());
-            }
-        });
-        let names = self.ids.iter().zip(AXES).map(|(&expr, axis)| {
-            let name = format!("id_{axis}");
-            StmtKind::Name { expr, name }.at(Position::default())
-        });
+    fn fused(&mut self, seats: &[Vec<Seat>]) -> Block {
+        let widths = Widths {
+            is_aligned: self.placement.starts != Starts::Any,
+            packs_words: !self.placement.is_cpu,
+        };
+        let (body, is_eager) = (&self.body, self.placement.is_eager());
+        let mut block = fuse(
+            self.kernel,
+            &mut self.algebra,
+            body,
+            seats,
+            widths,
+            is_eager,
+        );
         // After the body, so that the user's own names come first.
-        body.extend(names);
-        body
+        block.extend(seats.iter().zip(AXES).map(|(seats, axis)| {
+            let (expr, name) = (seats[0].id, format!("id_{axis}"));
+            StmtKind::Name { expr, name }.at(Position::default())
+        }));
+        block
     }
 }

@@ -5,6 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::unroll::Trips;
 use crate::ir::{
     Block, Expr, ExprId, Handle, Kernel, Memory, Space, Stmt, StmtKind, Value, walk, walk_mut,
 };
@@ -143,41 +144,16 @@ fn only_counts(
 
 fn unroll(kernel: &mut Kernel, block: &mut Block, wanted: &HashSet<Handle<Value>>) {
     walk_mut(block, &mut |stmt| {
-        let StmtKind::For {
-            label,
+        if let StmtKind::For {
             counter,
             start,
             end,
-            ref mut body,
+            ..
         } = stmt.kind
-        else {
-            return;
-        };
-        let Some(trips) = trips(kernel, start, end).filter(|_| wanted.contains(&counter)) else {
-            return;
-        };
-        let (ty, trip) = (kernel.exprs.ty(start), kernel.fresh_label("trip"));
-        walk_mut(body, &mut |inner| {
-            if matches!(inner.kind, StmtKind::Continue(target) if target == label) {
-                inner.kind = StmtKind::Break(trip);
-            }
-        });
-        let variable = kernel.fresh_variable("trip", ty);
-        let copies = trips.flat_map(|number| {
-            let expr = kernel.exprs.integer(ty, number);
-            [
-                StmtKind::Assign { variable, expr },
-                StmtKind::Read {
-                    value: counter,
-                    variable,
-                },
-                StmtKind::Scope {
-                    label: trip,
-                    body: body.clone(),
-                },
-            ]
-        });
-        let body = copies.map(|kind| kind.at(stmt.position)).collect();
-        stmt.kind = StmtKind::Scope { label, body };
+            && let Some(numbers) = trips(kernel, start, end).filter(|_| wanted.contains(&counter))
+            && let Some(trips) = Trips::of(stmt)
+        {
+            stmt.kind = trips.written_out(kernel, numbers.count());
+        }
     });
 }

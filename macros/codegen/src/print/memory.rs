@@ -169,8 +169,13 @@ impl Printer<'_> {
                 self.line(format_args!("const {ty} {name} = {place};"));
                 for (lane, value) in values.iter().enumerate() {
                     let ty = stored(self.kernel.values[*value].ty);
-                    self.values[value.index()] =
-                        self.kept_apart(format!("{name}.s{lane:x}"), memory, ty);
+                    let part = self.kept_apart(format!("{name}.s{lane:x}"), memory, ty);
+                    if self.schedule.value_names[value.index()].is_none() {
+                        self.values[value.index()] = part;
+                    } else {
+                        let declaration = self.declare(*value, "part");
+                        self.line(format_args!("const {declaration} = {part};"));
+                    }
                 }
             }
             StmtKind::StoreRun {

@@ -22,7 +22,7 @@ pub const TESTS: [BinaryOp; 9] = [
     SubOverflows,
     MulOverflows,
 ];
-/// Ids on the first axis are below this in a grid of two axes.
+/// Ids are below this in a grid of several axes. The input that is a row's length is no less.
 pub const ROW: usize = 16;
 const ARRAY_LEN: usize = 4;
 
@@ -75,15 +75,18 @@ pub struct Generator<'a> {
     /// An input, an output, a private array and a table.
     buffers: Vec<Buffer>,
     item: ExprId,
+    row: ExprId,
+    /// The private array, or else the output: lanes have no arrays.
+    private: usize,
 }
 
 impl<'a> Generator<'a> {
-    /// Its inputs are the lengths of its two buffers, and two numbers. The buffers hold a few
-    /// scalars for each work item, and `element_bytes` says how many.
+    /// Its inputs are the lengths of its two buffers, two numbers and the length of a row. The
+    /// buffers hold a few scalars for each work item, and `element_bytes` says how many.
     pub fn kernel(random: &'a mut Random) -> Kernel {
         let mut kernel = Kernel {
             name: "random".into(),
-            dimensions: random.pick(&[1, 1, 2]),
+            dimensions: random.pick(&[1, 1, 2, 2, 3]),
             ..Kernel::default()
         };
         let mut numbers = Vec::new();
@@ -92,6 +95,7 @@ impl<'a> Generator<'a> {
             Scalar::USIZE,
             Scalar::USIZE,
             random.pick(&INTEGERS),
+            Scalar::USIZE,
         ] {
             let input = kernel.inputs.add(Input {
                 name: "n".into(),
@@ -99,9 +103,10 @@ impl<'a> Generator<'a> {
             });
             numbers.push(kernel.exprs.add(Expr::Input(input), ty));
         }
-        let [x, y] = [0, 1].map(|axis| kernel.exprs.add(Expr::Id(axis), Scalar::USIZE));
+        let (x, row) = (kernel.exprs.add(Expr::Id(0), Scalar::USIZE), numbers[4]);
         numbers.extend([x, x, x]);
         let mut this = Self {
+            private: random.pick(&[1, 2]),
             random,
             kernel,
             block: Block::new(),
@@ -110,12 +115,13 @@ impl<'a> Generator<'a> {
             labels: Vec::new(),
             buffers: Vec::new(),
             item: x,
+            row,
         };
-        if this.kernel.dimensions == 2 {
-            let row = this.with(Mul, y, ROW as i128);
-            this.item = this.kernel.exprs.binary(Add, row, x);
-            this.numbers.extend([y, y]);
+        for axis in 1..this.kernel.dimensions {
+            let id = this.kernel.exprs.add(Expr::Id(axis), Scalar::USIZE);
+            this.numbers.extend([id, id]);
         }
+        this.item = this.place(|_, id| id);
         this.memories();
         let depth = this.random.pick(&[0, 2, 3]);
         this.statements(depth);
@@ -124,6 +130,50 @@ impl<'a> Generator<'a> {
         }
         this.kernel.body = this.block;
         this.kernel
+    }
+
+    /// The number of the item whose coordinates are what `moved` makes of the ids.
+    fn place(&mut self, mut moved: impl FnMut(&mut Self, ExprId) -> ExprId) -> ExprId {
+        let mut place = self.kernel.exprs.usize(0);
+        for axis in (0..self.kernel.dimensions).rev() {
+            let id = self.kernel.exprs.add(Expr::Id(axis), Scalar::USIZE);
+            let (own, exprs) = (moved(self, id), &mut self.kernel.exprs);
+            let stride = if axis == 0 {
+                self.row
+            } else {
+                exprs.usize(ROW)
+            };
+            let ahead = exprs.binary(Mul, place, stride);
+            place = exprs.binary(Add, ahead, own);
+        }
+        place
+    }
+
+    /// A coordinate near `id`, as stencils and sums have them.
+    fn near(&mut self, id: ExprId) -> ExprId {
+        let (step, last) = (
+            self.random.below(3) as i128,
+            self.numbers[self.numbers.len() - 1],
+        );
+        let exprs = &mut self.kernel.exprs;
+        match self.random.below(6) {
+            0 => {
+                let far = exprs.with(Max, id, step);
+                exprs.with(Sub, far, step)
+            }
+            1 => {
+                let (next, end) = (exprs.with(Add, id, step), exprs.with(Sub, self.row, 1));
+                exprs.binary(Min, next, end)
+            }
+            2 => {
+                let signed = exprs.cast(id, I32);
+                let before = exprs.with(Sub, signed, step);
+                let clamped = exprs.with(Max, before, 0);
+                exprs.cast(clamped, Scalar::USIZE)
+            }
+            3 if exprs.ty(last).bits() >= 32 => exprs.cast(last, Scalar::USIZE),
+            _ => id,
+        }
     }
 
     fn memories(&mut self) {
@@ -184,8 +234,7 @@ impl<'a> Generator<'a> {
     }
 
     fn with(&mut self, op: BinaryOp, left: ExprId, right: i128) -> ExprId {
-        let right = self.kernel.exprs.integer(self.kernel.exprs.ty(left), right);
-        self.kernel.exprs.binary(op, left, right)
+        self.kernel.exprs.with(op, left, right)
     }
 
     fn expr(&mut self, ty: Scalar, depth: usize) -> ExprId {
@@ -258,7 +307,12 @@ impl<'a> Generator<'a> {
         let own = self.with(Mul, self.item, stride as i128);
         let field = self.random.below(stride) as i128;
         let any = self.expr(Scalar::USIZE, 2);
-        let index = match (slot, self.random.below(8)) {
+        let index = match (slot, self.random.below(if slot == 0 { 12 } else { 8 })) {
+            (_, 8..) => {
+                let place = self.place(Self::near);
+                let first = self.with(Mul, place, stride as i128);
+                self.with(Add, first, field)
+            }
             (1, _) | (0, 0..4) => self.with(Add, own, field),
             (0, 4) => self.with(Add, own, field + stride as i128),
             (2.., 0..3) => self.kernel.exprs.usize(field as usize),
@@ -289,7 +343,7 @@ impl<'a> Generator<'a> {
     }
 
     fn store(&mut self) {
-        let slot = self.random.pick(&[1, 1, 1, 2]);
+        let slot = self.random.pick(&[1, 1, 1, self.private]);
         let (memory, index) = (self.buffers[slot].memory, self.index(slot));
         let expr = self.expr(self.kernel.memories[memory].ty, 2);
         self.emit(StmtKind::Store {
@@ -335,7 +389,7 @@ impl<'a> Generator<'a> {
         for _ in 0..self.random.below(most) {
             match self.random.below(if depth == 0 { 9 } else { 15 }) {
                 0 | 1 => {
-                    let slot = self.random.pick(&[0, 0, 0, 1, 2, 3]);
+                    let slot = self.random.pick(&[0, 0, 0, 1, self.private, 3]);
                     self.load(slot);
                 }
                 2 => self.store(),
@@ -433,13 +487,16 @@ impl<'a> Generator<'a> {
             self.kernel.fresh_label("label"),
             self.random.pick(&[U64, U64, I64, I32]),
         );
-        let [start, end] = [1, 3].map(|mask| match self.random.below(2) {
-            0 => self.kernel.exprs.integer(ty, mask),
-            _ => {
-                let any = self.expr(ty, 1);
-                self.with(And, any, mask)
-            }
-        });
+        let [start, end] =
+            [self.random.pick(&[0, 1, 3]), self.random.pick(&[3, 3, 7])].map(|mask| {
+                match self.random.below(2) {
+                    0 => self.kernel.exprs.integer(ty, mask),
+                    _ => {
+                        let any = self.expr(ty, 1);
+                        self.with(And, any, mask)
+                    }
+                }
+            });
         let (counter, count) = self.kernel.fresh_value(ty);
         let variable = self.kernel.fresh_variable("trips", ty);
         self.emit(StmtKind::Assign {

@@ -8,24 +8,43 @@ use std::collections::BTreeSet;
 
 use generate::{ARITHMETIC, Generator, INTEGERS, ROW, Random, TESTS};
 
-use super::{Launch, Program, Target};
+use super::{Launch, Program, Tactic, Target};
 use crate::ir::{Kernel, Space, StmtKind, walk};
 use crate::passes::ranges::Interval;
 
 fn each_id(offset: [usize; 3], extents: [usize; 3]) -> impl Iterator<Item = [usize; 3]> {
-    (0..extents[1])
-        .flat_map(move |y| (0..extents[0]).map(move |x| [offset[0] + x, offset[1] + y, 0]))
+    let [width, height, _] = extents;
+    let ids = (0..extents.iter().product())
+        .map(move |it: usize| [it % width, it / width % height, it / width / height]);
+    ids.map(move |id| [0, 1, 2].map(|axis| offset[axis] + id[axis]))
 }
 
 fn random_grid(kernel: &Kernel, random: &mut Random) -> ([usize; 3], [usize; 3]) {
-    let mut offset = || random.pick(&[0, 0, 0, 1, 5, 8]);
-    match (kernel.dimensions, offset(), offset()) {
-        (1, x, _) => ([x, 0, 0], [random.pick(&[1, 7, 64, 67, 80]), 1, 1]),
-        (_, x, y) => (
-            [x, y, 0],
-            [1 + random.below(3), random.pick(&[1, 16, 19]), 1],
-        ),
+    let sizes: &[&[usize]] = match kernel.dimensions {
+        1 => &[&[1, 7, 32, 35, 48]],
+        2 => &[&[1, 3, 4, 7, 8], &[1, 4, 7]],
+        _ => &[&[1, 4, 5], &[1, 2, 3], &[2, 3]],
+    };
+    let (mut offset, mut extents) = ([0; 3], [1; 3]);
+    for (axis, sizes) in sizes.iter().enumerate() {
+        offset[axis] = random.pick(&[0, 0, 0, 0, 1, 5, 8]) % [ROW, ROW, 2][axis];
+        extents[axis] = random.pick(sizes);
     }
+    (offset, extents)
+}
+
+fn random_tactic(random: &mut Random) -> Option<Tactic> {
+    (random.below(8) > 0).then(|| Tactic {
+        lanes: [
+            random.pick(&[1, 2, 4, 4, 8]),
+            random.pick(&[1, 2, 4]),
+            random.pick(&[1, 2]),
+        ],
+        unroll: random.pick(&[1, 2, 4]),
+        splits: random.below(4) == 0,
+        fixes_shapes: random.below(4) == 0,
+        ..Tactic::PLAIN
+    })
 }
 
 /// How many launches were of the kinds that must be among them.
@@ -39,12 +58,17 @@ struct Seen {
 
 fn compare(kernel: &Kernel, program: &Program, random: &mut Random, seen: &mut Seen) {
     let (offset, extents) = random_grid(kernel, random);
-    let needed = (offset[1] + extents[1] - 1) * ROW + offset[0] + extents[0];
+    let ([x, y, z], row) = (
+        [0, 1, 2].map(|it| offset[it] + extents[it] - 1),
+        random.pick(&[ROW, ROW, 17, 18]),
+    );
+    let needed = (z * ROW + y) * row + x + 1;
     let mut inputs: Vec<u64> = kernel
         .inputs
         .iter()
         .map(|(_, input)| input.ty.wrap(random.number()))
         .collect();
+    inputs[4] = row as u64;
     let mut expected = Vec::new();
     for (_, memory) in kernel.memories.iter() {
         if let Space::Global {
@@ -53,7 +77,7 @@ fn compare(kernel: &Kernel, program: &Program, random: &mut Random, seen: &mut S
             ..
         } = memory.space
         {
-            let len = needed + random.pick(&[0, 1, 1, 1, 2, 2, 2, 2, 9]) - 1;
+            let len = needed + random.pick(&[0, 1, 1, 1, 2, 2, 2, 9, 200, 201]) - 1;
             inputs[slot] = len as u64;
             expected.push(
                 (0..len * element_bytes)
@@ -81,28 +105,30 @@ fn compare(kernel: &Kernel, program: &Program, random: &mut Random, seen: &mut S
         group: None,
         starts: 0,
     };
-    let plan = program.plan_anew(
-        &mut program.state().cases,
-        &target,
-        &launch,
-        random.below(4) > 0,
-    );
-    let placed = program.placed(plan.variant);
+    let plan = match random_tactic(random) {
+        Some(tactic) => program.plan_with(&target, &launch, tactic),
+        None => program.plan(&target, &launch),
+    };
+    let placed = &program.state().versions.get(plan.variant.0).clone().kernel;
     program.variant(&target, plan.variant).unwrap();
     inputs.extend(offset.iter().chain(&extents).map(|&it| it as u64));
-    let ids = each_id([0; 3], plan.items.map(|items| items + 1))
-        .filter(|id| id[1] == 0 || kernel.dimensions > 1);
-    let found = ids.filter_map(|id| interpret::run(&placed, &inputs, id, &mut actual));
-    assert_eq!(found.collect::<BTreeSet<_>>(), failures);
+    let padded = [0, 1, 2].map(|axis| plan.items[axis] + usize::from(axis < kernel.dimensions));
+    let ids = each_id([0; 3], padded);
+    let found = ids.filter_map(|id| interpret::run(placed, &inputs, id, &mut actual));
+    // A work item stops at the first panic of any of its lanes.
+    let found: BTreeSet<_> = found.collect();
+    assert!(found.is_subset(&failures), "{}: {found:?}", plan.tactic);
+    assert_eq!(found.is_empty(), failures.is_empty(), "{}", plan.tactic);
     assert!(plan.can_fault || failures.is_empty());
     assert!(
         actual == expected || !failures.is_empty(),
-        "the buffers differ"
+        "{}: the buffers differ",
+        plan.tactic
     );
 
     seen.failed += usize::from(!failures.is_empty());
     seen.proven += usize::from(!plan.can_fault);
-    seen.fused += usize::from(plan.variant.placement.lanes > 1);
+    seen.fused += usize::from(plan.tactic.lanes != [1; 3]);
     walk(&placed.body, &mut |stmt| {
         seen.wide += usize::from(matches!(stmt.kind, StmtKind::StoreRun { .. }))
     });

@@ -154,6 +154,11 @@ impl Ranges {
         });
     }
 
+    /// Whether the kernel may be walked on the user's stack.
+    pub fn is_shallow(&self) -> bool {
+        self.depth <= DEEPEST
+    }
+
     /// Each check and each arm.
     pub fn all_doubts(&self) -> Doubts {
         Doubts {
@@ -165,7 +170,7 @@ impl Ranges {
 
     /// What cannot be ruled out in `kernel`, for one launch or for all. `None` if it nests too deeply.
     pub fn doubts(&self, kernel: &Kernel, known: Option<&Known<'_>>) -> Option<Doubts> {
-        if known.is_some() && self.depth > DEEPEST {
+        if known.is_some() && !self.is_shallow() {
             return None;
         }
         let mut walk = Walk {

@@ -1,0 +1,201 @@
+//! How a launch walks through memory, found by trying its indices at the middle of its grid.
+//!
+//! These are estimates for choosing a tactic. Nothing relies on them.
+
+use super::Launch;
+use crate::ir::{Expr, ExprId, Handle, Kernel, Space, Stmt, StmtKind, Value};
+use crate::passes::unroll::{MOST_UNROLLED, SHORT, size};
+
+/// The trips of a loop whose bounds are loaded.
+const USUAL_TRIPS: usize = 16;
+
+/// A load from a buffer, or a store.
+#[derive(Debug)]
+pub struct Access {
+    pub is_store: bool,
+    pub bytes: usize,
+    /// The bytes between what neighbouring ids access on each axis, unless data decides.
+    pub strides: [Option<usize>; 3],
+    /// Whether it is in a long loop.
+    pub is_hot: bool,
+    /// The bytes between what it accesses on two trips of that loop.
+    pub step: Option<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    pub accesses: Vec<Access>,
+    /// The operations in the code for one id, once short loops are written out.
+    pub size: usize,
+    /// Those of them that are in long loops.
+    pub hot_size: usize,
+    /// The operations that one id runs.
+    pub work: usize,
+    /// Whether a loop has no counter.
+    pub has_open_loop: bool,
+    /// Whether a loop's bounds are loaded.
+    pub has_ragged_loop: bool,
+    pub has_image: bool,
+    pub has_atomic: bool,
+}
+
+impl Survey {
+    pub fn of(kernel: &Kernel, launch: &Launch<'_>) -> Self {
+        let mut walk = Walk {
+            kernel,
+            launch,
+            survey: Self::default(),
+            counters: Vec::new(),
+            is_counted: vec![false; kernel.exprs.len()],
+        };
+        walk.block(&kernel.body, Nest::TOP);
+        walk.survey
+    }
+
+    pub fn hot_loads(&self) -> impl Iterator<Item = &Access> {
+        self.accesses.iter().filter(|it| it.is_hot && !it.is_store)
+    }
+}
+
+/// What the loops around a statement make of it.
+#[derive(Clone, Copy)]
+struct Nest {
+    copies: usize,
+    runs: usize,
+    is_hot: bool,
+    /// The counter of the innermost long loop.
+    counter: Option<Handle<Value>>,
+}
+
+impl Nest {
+    const TOP: Self = Self {
+        copies: 1,
+        runs: 1,
+        is_hot: false,
+        counter: None,
+    };
+}
+
+struct Walk<'a> {
+    kernel: &'a Kernel,
+    launch: &'a Launch<'a>,
+    survey: Survey,
+    counters: Vec<(Handle<Value>, i128)>,
+    is_counted: Vec<bool>,
+}
+
+impl Walk<'_> {
+    /// The value of `expr` in the middle, or one step further in the leaf `moved`.
+    fn number(&self, expr: ExprId, moved: Option<&Expr>) -> Option<i128> {
+        let launch = self.launch;
+        self.kernel.exprs.number(expr, &|leaf| {
+            let middle = match *leaf {
+                Expr::Input(input) => self.kernel.inputs[input]
+                    .ty
+                    .value(launch.inputs[input.index()]),
+                Expr::Id(axis) => (launch.offset[axis] + (launch.extents[axis] - 1) / 2) as i128,
+                Expr::Value(value) => self.counters.iter().rfind(|it| it.0 == value)?.1,
+                _ => return None,
+            };
+            Some(middle + i128::from(moved == Some(leaf)))
+        })
+    }
+
+    fn trips(&self, kind: &StmtKind) -> Option<(i128, usize)> {
+        let StmtKind::For { start, end, .. } = *kind else {
+            return None;
+        };
+        let (start, end) = (self.number(start, None)?, self.number(end, None)?);
+        Some((start, (end - start).clamp(1, 1 << 24) as usize))
+    }
+
+    /// The statements of `block` once its short loops are written out, as the unroller counts.
+    fn unrolled_size(&self, block: &[Stmt]) -> usize {
+        let each = block.iter().map(|stmt| match stmt.kind {
+            StmtKind::For { ref body, .. } => {
+                let inner = self.unrolled_size(body);
+                let trips = self.trips(&stmt.kind).filter(|it| it.1 <= SHORT);
+                let all = trips.map(|(_, trips)| trips * inner.max(1));
+                all.filter(|&it| it <= MOST_UNROLLED).unwrap_or(inner + 1)
+            }
+            _ if stmt.kind.only_moves() => 0,
+            _ => size(std::slice::from_ref(stmt)),
+        });
+        each.sum()
+    }
+
+    fn count(&mut self, kind: &StmtKind, nest: Nest) {
+        let (mut pending, mut count): (Vec<_>, usize) = (kind.uses().collect(), 1);
+        while let Some(expr) = pending.pop() {
+            if !std::mem::replace(&mut self.is_counted[expr.index()], true) {
+                let expr = &self.kernel.exprs[expr];
+                count += usize::from(!expr.is_leaf());
+                pending.extend(expr.operands());
+            }
+        }
+        let survey = &mut self.survey;
+        survey.size += count * nest.copies;
+        survey.hot_size += count * nest.copies * usize::from(nest.is_hot);
+        survey.work = survey.work.saturating_add(count.saturating_mul(nest.runs));
+    }
+
+    fn block(&mut self, block: &[Stmt], nest: Nest) {
+        for stmt in block {
+            let (kind, mut inner) = (&stmt.kind, nest);
+            if !matches!(kind, StmtKind::Name { .. }) {
+                self.count(kind, nest);
+            }
+            self.access(kind, nest);
+            self.survey.has_image |= kind.texel().is_some();
+            self.survey.has_atomic |= matches!(kind, StmtKind::Atomic { .. });
+            if kind.is_loop() {
+                let (trips, counter) = (self.trips(kind), kind.defines().first().copied());
+                let (first, count) = trips.unwrap_or((0, USUAL_TRIPS));
+                self.counters
+                    .extend(counter.map(|it| (it, first + (count as i128 - 1) / 2)));
+                self.survey.has_open_loop |= counter.is_none();
+                self.survey.has_ragged_loop |= counter.is_some() && trips.is_none();
+                inner.runs = nest.runs.saturating_mul(count);
+                let each: usize = kind.blocks().map(|it| self.unrolled_size(it).max(1)).sum();
+                if trips.is_some() && count <= SHORT && count * each <= MOST_UNROLLED {
+                    inner.copies *= count;
+                } else {
+                    (inner.is_hot, inner.counter) = (true, counter);
+                }
+            }
+            kind.blocks().for_each(|block| self.block(block, inner));
+        }
+    }
+
+    fn access(&mut self, kind: &StmtKind, nest: Nest) {
+        let (memory, index, ty) = match *kind {
+            StmtKind::Load {
+                value,
+                memory,
+                index,
+            } => (memory, index, self.kernel.values[value].ty),
+            StmtKind::Store {
+                memory,
+                index,
+                expr,
+            } => (memory, index, self.kernel.exprs.ty(expr)),
+            _ => return,
+        };
+        if !matches!(self.kernel.memories[memory].space, Space::Global { .. }) {
+            return;
+        }
+        let here = self.number(index, None);
+        let stride = |leaf| {
+            let step = self.number(index, Some(&leaf))?.abs_diff(here?);
+            Some((step as usize).saturating_mul(ty.bytes()))
+        };
+        let access = Access {
+            is_store: matches!(kind, StmtKind::Store { .. }),
+            bytes: ty.bytes(),
+            strides: [0, 1, 2].map(|axis| stride(Expr::Id(axis))),
+            is_hot: nest.is_hot,
+            step: nest.counter.and_then(|it| stride(Expr::Value(it))),
+        };
+        self.survey.accesses.push(access);
+    }
+}

@@ -1,0 +1,245 @@
+//! Wide accesses to neighbouring scalars of a buffer.
+//!
+//! Indices that differ by constants form a family. Buffers start at a multiple of [`WIDEST`] bytes,
+//! so a run is aligned if the terms of its index are multiples of its length.
+
+use super::algebra::{Algebra, Polynomial, Terms};
+use crate::Scalar;
+use crate::ir::{BinaryOp, ExprId, Handle, Kernel, Memory, Space, StmtKind};
+use crate::sorted::SortedMap;
+
+/// The bytes in the widest access.
+pub const WIDEST: usize = 16;
+/// Offsets and lengths below this cannot make a 32-bit index change its sign.
+const NEAR: i64 = 1 << 30;
+
+/// How a launch's buffers may be accessed.
+#[derive(Clone, Copy)]
+pub struct Widths {
+    /// Whether they all start at a multiple of [`WIDEST`].
+    pub is_aligned: bool,
+    /// Whether runs of small integers travel as `u32`s. A GPU moves vectors of bytes four at a time.
+    pub packs_words: bool,
+}
+
+/// What the accesses of a family share.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Kin {
+    pub memory: Handle<Memory>,
+    pub ty: Scalar,
+    index_ty: Scalar,
+    terms: Terms,
+}
+
+impl Kin {
+    /// The family of an access, and its offset in that.
+    pub fn of(
+        kernel: &mut Kernel,
+        algebra: &mut Algebra<'_>,
+        memory: Handle<Memory>,
+        ty: Scalar,
+        index: ExprId,
+    ) -> (Self, i64) {
+        let mut polynomial = algebra.polynomial(&mut kernel.exprs, index);
+        let index_ty = kernel.exprs.ty(index);
+        if !(-NEAR..NEAR).contains(&polynomial.offset) || index_ty.bits() < 32 {
+            polynomial = Polynomial::atom(index);
+        }
+        let Polynomial { terms, offset } = polynomial;
+        let kin = Self {
+            memory,
+            ty,
+            index_ty,
+            terms,
+        };
+        (kin, offset)
+    }
+}
+
+pub struct Family {
+    pub memory: Handle<Memory>,
+    pub ty: Scalar,
+    /// The longest run that is aligned if its offset is a multiple of that length.
+    longest: i64,
+    packs_words: bool,
+    /// The index for an offset of 0.
+    base: ExprId,
+    /// Whether the index of an access that is in bounds is the signed base plus its offset.
+    is_near: bool,
+}
+
+impl Family {
+    /// For `count` offsets, of which one has this index.
+    pub fn new(
+        kernel: &mut Kernel,
+        algebra: &mut Algebra<'_>,
+        widths: Widths,
+        kin: &Kin,
+        count: usize,
+        (index, offset): (ExprId, i64),
+    ) -> Self {
+        let Kin { memory, ty, .. } = *kin;
+        let is_global = matches!(kernel.memories[memory].space, Space::Global { .. });
+        let most = match is_global && widths.is_aligned {
+            true => (WIDEST / ty.bytes()).min(count.next_power_of_two()),
+            false => 1,
+        };
+        let len = kernel.scalars_in(memory, ty).filter(|_| count > 1);
+        let exprs = &mut kernel.exprs;
+        let is_short = |len| algebra.oracle.tests(exprs, len, BinaryOp::Le, NEAR.into());
+        Self {
+            memory,
+            ty,
+            is_near: kin.index_ty.bits() == 32 && len.is_some_and(is_short),
+            longest: algebra.alignment(exprs, &kin.terms, most) as i64,
+            packs_words: widths.packs_words,
+            base: exprs.plus(index, (-offset).into()),
+        }
+    }
+
+    /// The start and length of the longest aligned runs that `allows` and that cover `offsets`.
+    pub fn runs<V>(
+        &self,
+        offsets: &SortedMap<i64, V>,
+        allows: impl Fn(i64, i64) -> bool,
+    ) -> Vec<(i64, i64)> {
+        let mut runs: Vec<(i64, i64)> = Vec::new();
+        for &offset in offsets.keys() {
+            if runs.last().is_none_or(|(start, len)| offset >= start + len) {
+                let lens = (0..=self.longest.ilog2()).rev().map(|power| 1 << power);
+                let mut candidates = lens.map(|len: i64| (offset & -len, len));
+                runs.extend(candidates.find(|&(start, len)| len == 1 || allows(start, len)));
+            }
+        }
+        runs
+    }
+
+    /// The type in which a run travels.
+    fn carrier(&self, len: i64) -> Scalar {
+        let (bytes, run_bytes) = (self.ty.bytes(), self.ty.bytes() * len as usize);
+        // Only bytes and vectors may alias other types in C.
+        let packs = bytes == 1 && run_bytes >= 4 || bytes == 2 && run_bytes >= 8;
+        match self.ty {
+            _ if packs && self.packs_words && cfg!(target_endian = "little") => Scalar::U32,
+            Scalar::Bool if len > 1 => Scalar::U8,
+            ty => ty,
+        }
+    }
+
+    /// The index of a run, in runs of its length, wrapping as that of a scalar does.
+    pub fn wrapping_index(&self, kernel: &mut Kernel, start: i64, len: i64) -> ExprId {
+        let first = kernel.exprs.plus(self.base, start.into());
+        kernel.exprs.with(BinaryOp::Shr, first, len.ilog2().into())
+    }
+
+    /// The index of a run that is in bounds. Adding the offset last, in 64 bits, lets a family's
+    /// accesses share one address.
+    pub fn index(&self, kernel: &mut Kernel, start: i64, len: i64) -> ExprId {
+        if !self.is_near {
+            return self.wrapping_index(kernel, start, len);
+        }
+        let exprs = &mut kernel.exprs;
+        let base = exprs.cast(self.base, Scalar::I32);
+        let base = exprs.with(BinaryOp::Shr, base, len.ilog2().into());
+        let base = exprs.cast(base, Scalar::USIZE);
+        exprs.plus(base, (start / len).into())
+    }
+
+    /// The statement that loads a run, and its scalars.
+    pub fn load(&self, kernel: &mut Kernel, index: ExprId, len: i64) -> (StmtKind, Vec<ExprId>) {
+        let (memory, carrier) = (self.memory, self.carrier(len));
+        let per_word = carrier.bytes() / self.ty.bytes();
+        let (values, words): (Vec<_>, Vec<_>) = (0..len as usize / per_word)
+            .map(|_| kernel.fresh_value(carrier))
+            .unzip();
+        let kind = match values[..] {
+            [value] => StmtKind::Load {
+                value,
+                memory,
+                index,
+            },
+            _ => StmtKind::LoadRun {
+                values,
+                memory,
+                index,
+            },
+        };
+        let exprs = &mut kernel.exprs;
+        let scalars = (0..len as usize).map(|lane| {
+            let mut word = words[lane / per_word];
+            if per_word > 1 {
+                let shift = lane % per_word * self.ty.bytes() * 8;
+                word = exprs.with(BinaryOp::Shr, word, shift as i128);
+            }
+            if self.ty != Scalar::Bool || len == 1 {
+                return exprs.cast(word, self.ty);
+            }
+            let byte = exprs.cast(word, Scalar::U8);
+            exprs.with(BinaryOp::Ne, byte, 0)
+        });
+        (kind, scalars.collect())
+    }
+
+    /// The statement that stores a run.
+    pub fn store(&self, kernel: &mut Kernel, start: i64, scalars: &[ExprId]) -> StmtKind {
+        let len = scalars.len() as i64;
+        let (memory, carrier) = (self.memory, self.carrier(len));
+        let index = self.index(kernel, start, len);
+        let exprs = &mut kernel.exprs;
+        let words = scalars
+            .chunks(carrier.bytes() / self.ty.bytes())
+            .map(|word| {
+                if let [scalar] = *word {
+                    return exprs.cast(scalar, carrier);
+                }
+                let zero = exprs.constant(carrier, 0);
+                word.iter().enumerate().fold(zero, |word, (lane, &scalar)| {
+                    let bits = exprs.cast(scalar, self.ty.unsigned());
+                    let bits = exprs.cast(bits, carrier);
+                    let shift = lane * self.ty.bytes() * 8;
+                    let bits = exprs.with(BinaryOp::Shl, bits, shift as i128);
+                    exprs.binary(BinaryOp::Or, word, bits)
+                })
+            });
+        match words.collect::<Vec<_>>() {
+            words if words.len() == 1 => StmtKind::Store {
+                memory,
+                index,
+                expr: words[0],
+            },
+            exprs => StmtKind::StoreRun {
+                memory,
+                index,
+                exprs,
+            },
+        }
+    }
+}
+
+impl Kernel {
+    /// The number of scalars of type `ty` in a buffer or a table, as a `usize`.
+    pub(super) fn scalars_in(&mut self, memory: Handle<Memory>, ty: Scalar) -> Option<ExprId> {
+        let exprs = &mut self.exprs;
+        match self.memories[memory].space {
+            Space::Constant { ref bits } => Some(exprs.usize(bits.len())),
+            Space::Global {
+                ref extents,
+                element_bytes,
+                ..
+            } => {
+                let one = exprs.usize(1);
+                let elements = extents.iter().fold(one, |product, &extent| {
+                    let extent = exprs.add(crate::ir::Expr::Input(extent), Scalar::USIZE);
+                    exprs.binary(BinaryOp::Mul, product, extent)
+                });
+                if element_bytes.is_multiple_of(ty.bytes()) {
+                    let each = element_bytes / ty.bytes();
+                    return Some(exprs.with(BinaryOp::Mul, elements, each as i128));
+                }
+                let bytes = exprs.with(BinaryOp::Mul, elements, element_bytes as i128);
+                Some(exprs.with(BinaryOp::Div, bytes, ty.bytes() as i128))
+            }
+            _ => None,
+        }
+    }
+}
