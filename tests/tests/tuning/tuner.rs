@@ -11,7 +11,7 @@ use typecl::{Error, Result};
 use typecl_tests::{Child, device};
 
 use crate::clock::{LAUNCHES, REFUSES_OTHERS, TIMED, TIMES};
-use crate::driver::{SOURCE_BUILDS, SPOILS_BUILDS};
+use crate::driver::{HOLDS_BUILDS, SOURCE_BUILDS, SPOILS_BUILDS};
 
 const LEN: usize = 100_003;
 const SECOND: u64 = 1_000_000_000;
@@ -183,4 +183,31 @@ fn the_environment_turns_tuning_off_or_forces_a_tactic() {
     assert!(output("OFF").contains("group: "));
     assert!(output("group=2").contains("group: [2]"));
     assert!(output("no").contains("TYPECL_TUNING is \"no\", but must be `on`"));
+}
+/// With so much time to its name, a kernel soon has a build under way.
+fn until_a_second_build(program: &mut Program) -> Result<()> {
+    for _ in 0..1000 {
+        if SOURCE_BUILDS.load(SeqCst) > 1 {
+            return Ok(());
+        }
+        program.step()?;
+        thread::sleep(Duration::from_millis(10));
+    }
+    panic!("nothing is built");
+}
+
+#[test]
+fn no_launch_waits_for_a_build_and_an_exit_during_one_is_clean() {
+    alone(|| {
+        let mut program = Program::new([10 * SECOND; 2])?;
+        program.step()?;
+        let held = HOLDS_BUILDS.lock().unwrap();
+        until_a_second_build(&mut program)?;
+        assert!(!program.steps(20)?.is_settled());
+        program.check()?;
+        drop(held);
+        thread::sleep(Duration::from_millis(20));
+        Ok(())
+    })
+    .run();
 }
