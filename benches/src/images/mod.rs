@@ -3,15 +3,23 @@
 mod kernels;
 mod transfers;
 
+use std::time::Duration;
+
 use typecl::image::{Format, Rgba, Unorm8};
 use typecl::ocl::enums::MemObjectType;
 use typecl::{Device, ocl};
 
 use crate::Result;
-use crate::measure::{Contender, race};
+use crate::measure::{Contender, Pace, race_at};
 use crate::report::{Report, Row};
 
 type Rgba8 = Rgba<Unorm8>;
+
+/// The two sides differ by little, and a small command's time drifts, so turns are many and short.
+const PACE: Pace = Pace {
+    rounds: 61,
+    turn: Duration::from_millis(2),
+};
 
 pub fn run(device: &Device, report: &mut Report) -> Result {
     let large = if device.kind().is_gpu() { 4096 } else { 1024 };
@@ -57,7 +65,7 @@ impl Bench<'_> {
     /// The first contender is ours, and the fastest of the others counts.
     fn race(&mut self, name: &str, contenders: &mut [Contender<'_>]) -> Result {
         if self.report.wants(name) {
-            let times = race(self.device, contenders)?;
+            let times = race_at(PACE, self.device, contenders)?;
             self.report.add(Row {
                 name,
                 size: &format!("{0}x{0}", self.side),

@@ -4,9 +4,11 @@ mod chains;
 mod checking;
 mod cold_build;
 mod launches;
+mod overlap;
 mod project;
 mod sample;
 mod starts;
+mod transfers;
 
 use typecl::Device;
 
@@ -14,6 +16,10 @@ use crate::Result;
 use crate::report::Report;
 
 pub fn run(device: &Device, report: &mut Report) -> Result {
+    transfers::run(device, report)?;
+    if report.wants(overlap::NAME) {
+        overlap::run(device, report)?;
+    }
     if report.wants(chains::NAME) {
         chains::run(device, report)?;
     }

@@ -1,0 +1,162 @@
+//! Transfers, mapping and allocation, against plain ocl.
+
+use std::cell::RefCell;
+use std::hint::black_box;
+use std::time::Duration;
+
+use typecl::{Device, ocl};
+
+use crate::Result;
+use crate::measure::{Contender, Pace, race_at};
+use crate::opencl::allocate;
+use crate::report::{Report, Row};
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+const PACE: Pace = Pace {
+    rounds: 11,
+    turn: Duration::from_millis(4),
+};
+
+/// Gives the contenders, of which the first is ours, their turns and a row.
+type Race<'a> = dyn FnMut(&str, [Contender<'_>; 2]) -> Result + 'a;
+type Bench = fn(&Device, &[u8], &mut Race<'_>) -> Result;
+
+pub fn run(device: &Device, report: &mut Report) -> Result {
+    let largest = if device.kind().is_gpu() { 1024 } else { 64 } * MIB;
+    let all = Vec::from_iter((0..10).map(|power| (4 * KIB) << (2 * power)));
+    let benches: [(&[&str], &[usize], Bench); 4] = [
+        (&["upload", "download"], &all, slices),
+        (&["pinned-up", "pinned-down"], &[16 * MIB, largest], pinned),
+        (&["map"], &[4 * KIB, 64 * MIB], map),
+        (&["allocate"], &[4 * KIB, 64 * MIB], allocation),
+    ];
+    let mut data = Vec::new();
+    for (names, sizes, bench) in benches {
+        if !names.iter().any(|name| report.wants(name)) {
+            continue;
+        }
+        let (known, mut random) = (data.len(), fastrand::Rng::with_seed(1));
+        data.resize(largest, 0);
+        random.fill(&mut data[known..]);
+        for &bytes in sizes.iter().filter(|&&bytes| bytes <= largest) {
+            bench(device, &data[..bytes], &mut |name, mut contenders| {
+                if report.wants(name) {
+                    let times = race_at(PACE, device, &mut contenders)?;
+                    add_row(report, name, bytes, "ocl", [times[0], times[1]]);
+                }
+                Ok(())
+            })?;
+        }
+    }
+    Ok(())
+}
+
+pub fn add_row(report: &mut Report, name: &str, bytes: usize, peer: &str, times: [Duration; 2]) {
+    let [ours, theirs] = times.map(|time| bytes as f64 / time.as_secs_f64() / 1e9);
+    report.add(Row {
+        name,
+        size: &match bytes {
+            ..MIB => format!("{} KiB", bytes / KIB),
+            _ => format!("{} MiB", bytes / MIB),
+        },
+        peer,
+        ours: times[0],
+        theirs: times[1],
+        note: format!("{ours:.1} and {theirs:.1} GB/s"),
+    });
+}
+
+fn check(is_right: bool) -> Result {
+    Ok(is_right
+        .then_some(())
+        .ok_or("a transfer changed its data")?)
+}
+
+/// Each upload is waited for, so that neither side gains from queueing several.
+fn slices(device: &Device, data: &[u8], race: &mut Race<'_>) -> Result {
+    let (mut ours, theirs) = (device.upload(data)?, allocate(device, data.len())?);
+    let mut out = vec![0; data.len()];
+    ours.read(&mut out)?;
+    check(out == data)?;
+    race(
+        "upload",
+        [
+            Box::new(|| Ok(ours.write(data).and_then(|()| device.finish())?)),
+            Box::new(|| Ok(theirs.write(data).enq().map(|()| device.finish())??)),
+        ],
+    )?;
+    let out = RefCell::new(out);
+    race(
+        "download",
+        [
+            Box::new(|| Ok(ours.read(&mut out.borrow_mut())?)),
+            Box::new(|| Ok(theirs.read(&mut *out.borrow_mut()).enq()?)),
+        ],
+    )
+}
+
+/// The peer is the link itself: one bare transfer of the driver's pinned memory.
+#[allow(unsafe_code)]
+fn pinned(device: &Device, data: &[u8], race: &mut Race<'_>) -> Result {
+    let (mut host, mut back) = (device.pinned(data.len())?, device.pinned(data.len())?);
+    let (mut ours, theirs) = (device.zeros(data.len())?, allocate(device, data.len())?);
+    host.write(data)?;
+    ours.write_pinned(&host)?;
+    ours.read_pinned(&mut back)?;
+    check(back.as_slice()? == data)?;
+
+    let their_host = ocl::Buffer::<u8>::builder()
+        .queue(device.ocl_queue()?.clone())
+        .flags(ocl::flags::MEM_ALLOC_HOST_PTR)
+        .len(data.len())
+        .build()?;
+    // SAFETY: this is the buffer's only mapping, and no command uses the buffer.
+    let mut mapped = unsafe { their_host.map().read().write().enq() }?;
+    mapped.copy_from_slice(data);
+    race(
+        "pinned-up",
+        [
+            Box::new(|| Ok(ours.write_pinned(&host).and_then(|()| device.finish())?)),
+            Box::new(|| {
+                Ok(theirs
+                    .write(&mapped[..])
+                    .enq()
+                    .map(|()| device.finish())??)
+            }),
+        ],
+    )?;
+    race(
+        "pinned-down",
+        [
+            Box::new(|| Ok(ours.read_pinned(&mut back).and_then(|()| device.finish())?)),
+            Box::new(|| Ok(theirs.read(&mut mapped[..]).enq()?)),
+        ],
+    )
+}
+
+/// Each side looks at one element.
+#[allow(unsafe_code)]
+fn map(device: &Device, data: &[u8], race: &mut Race<'_>) -> Result {
+    let (ours, theirs) = (device.upload(data)?, crate::opencl::upload(device, data)?);
+    check(ours.map(|all| all == data)?)?;
+    let their_map = || {
+        // SAFETY: the buffer is only read.
+        let mut mapped = unsafe { theirs.map().read().enq() }?;
+        black_box(mapped[0]);
+        Ok(mapped.unmap().enq()?)
+    };
+    let our_map = || Ok(ours.map(|all| _ = black_box(all[0]))?);
+    race("map", [Box::new(our_map), Box::new(their_map)])
+}
+
+/// A buffer of zeros is made and dropped.
+fn allocation(device: &Device, data: &[u8], race: &mut Race<'_>) -> Result {
+    let (len, queue) = (data.len() / 4, device.ocl_queue()?);
+    let theirs = || {
+        let builder = ocl::Buffer::builder().queue(queue.clone()).len(len);
+        Ok(builder.fill_val(0u32).build().map(drop)?)
+    };
+    let ours = || Ok(device.zeros::<u32, 1>(len).map(drop)?);
+    race("allocate", [Box::new(ours), Box::new(theirs)])
+}
