@@ -19,6 +19,12 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     item::expand(item::Attribute::Kernel, options.into(), item.into()).into()
 }
 
+/// Gives a kernel in OpenCL C a typed stub.
+#[proc_macro_attribute]
+pub fn extern_kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    item::external::expand(options.into(), item.into()).into()
+}
+
 /// Lets kernels use a function, an impl or a trait.
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {

@@ -6,7 +6,7 @@ use ocl::core::Status;
 use typecl_codegen::compile::{Race, Unsupported};
 
 use crate::image::ImageError;
-use crate::{Panic, RegionError};
+use crate::{ExternError, Panic, RegionError};
 
 /// The result of anything in typecl that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -238,6 +238,20 @@ pub enum Error {
         log: String,
         kernel: &'static str,
         device: &'static str,
+    },
+
+    /// A kernel that is written in OpenCL C does not build, or does not fit its signature or launch.
+    #[error("kernel `{kernel}` cannot run: {error}")]
+    Extern {
+        kernel: &'static str,
+        error: Box<ExternError>,
+    },
+
+    /// A queue, a buffer or an image cannot pass between ocl and typecl.
+    #[error("the {object} cannot be shared with ocl: {reason}")]
+    Unshareable {
+        object: &'static str,
+        reason: &'static str,
     },
 
     /// typecl's compiler failed.

@@ -14,10 +14,12 @@ mod device;
 mod device_type;
 mod dims;
 mod error;
+mod external;
 mod fault;
 mod group;
 mod id;
 pub mod image;
+mod interop;
 mod launch;
 mod library;
 pub mod math;
@@ -35,11 +37,13 @@ pub use device::{Device, DeviceKind, LaunchTime, Limits};
 pub use device_type::{DeviceType, Element};
 pub use dims::{Dims, Extent, Grid, IntoGrid, Rect, RegionError, Side, ToDims};
 pub use error::{Error, Result};
+pub use external::ExternError;
 pub use fault::Panic;
 pub use group::{Group, SubGroup};
 #[cfg(feature = "half")]
 pub use half;
 pub use id::Id;
+pub use interop::OclElement;
 pub use launch::{ArgumentFor, MutArgumentFor};
 pub use library::{Float, Int, Number, Signed, Unsigned};
 pub use ocl;
@@ -68,6 +72,39 @@ pub use typecl_macros::DeviceType;
 /// assert_eq!(mean(1.0, 2.0), 1.5);
 /// ```
 pub use typecl_macros::device;
+/// Gives a kernel that is written in OpenCL C the typed stub of a [`#[kernel]`](macro@kernel).
+///
+/// It goes on a signature whose first parameter is an [`Id`], and whose others are those of the C.
+/// The name then has `source()` and an `unsafe` `launch(&device, grid, …)`. The number of
+/// parameters is checked at compile time where the C is plain, and their types by the first launch.
+///
+/// | Option | Effect |
+/// |---|---|
+/// | `file = "kernels/blur.cl"` | The C, from the crate's folder. It is embedded with its includes. |
+/// | `source = "…"` | The C, as a literal or a constant. |
+/// | `name = "blur"` | Its name in the C, if that is another. |
+/// | `include = "kernels/common"` | A folder of headers. It may be repeated. |
+/// | `define(TILE = 16, REAL = "float", DEBUG)` | Macros, from Rust's numbers, `bool`s and strings. |
+/// | `options = "-cl-fast-relaxed-math"` | The driver's build options. |
+/// | `group = [16, 16]` | The size of its work groups. |
+///
+/// ```
+/// # use typecl::prelude::*;
+/// #[extern_kernel(source = "
+///     kernel void scale(float factor, global float *data) {
+///         data[get_global_id(0)] *= factor;
+///     }
+/// ")]
+/// fn scale(id: Id<1>, factor: f32, data: &mut [f32]);
+///
+/// let device = Device::best()?;
+/// let mut data = device.upload(&[1.0f32, 2.0])?;
+/// // SAFETY: each work item has its own element.
+/// unsafe { scale::launch(&device, 2, 3.0, &mut data)? };
+/// assert_eq!(data.to_vec()?, [3.0, 6.0]);
+/// # Ok::<(), typecl::Error>(())
+/// ```
+pub use typecl_macros::extern_kernel;
 /// Makes a function a kernel: one call of it is one work item.
 ///
 /// Its first parameter is an [`Id`]. The others are buffers, as `&[T]`, `&mut [T]`,
@@ -104,7 +141,7 @@ pub use vector::{Lane, Vec2, Vec3, Vec4, Vec8, Vec16, Vector};
 pub mod prelude {
     pub use crate::{
         Array, Buffer, Device, DeviceType, Dims, Element, Float, Grid, Id, Int, Number, Rect,
-        Signed, Unsigned, Vec2, Vec3, Vec4, Vec8, Vec16, Vector, device, kernel,
+        Signed, Unsigned, Vec2, Vec3, Vec4, Vec8, Vec16, Vector, device, extern_kernel, kernel,
     };
 }
 
@@ -122,4 +159,8 @@ pub mod internal {
     pub use crate::launch::{Argument, KernelHandle, Shared, launch, source};
     pub use crate::library::{DeviceIterator, Iterable, functions, methods};
     pub use crate::witness::*;
+
+    pub mod external {
+        pub use crate::external::{Argument, Declaration, Define, Kernel, Parameter};
+    }
 }

@@ -4,26 +4,35 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-#[test]
-fn the_first_page_runs_in_a_crate_whose_only_dependency_is_typecl() {
+use tempfile::TempDir;
+
+fn checkout() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// A crate whose only dependency is typecl.
+fn new_crate(name: &str, main: &str) -> TempDir {
     typecl_tests::device();
-    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let folder = tempfile::tempdir().unwrap();
     let manifest = format!(
-        "[package]\nname = \"first-page\"\nedition = \"2024\"\n\n\
+        "[package]\nname = \"{name}\"\nedition = \"2024\"\n\n\
          [dependencies]\ntypecl = {{ path = {:?} }}\n",
-        checkout.join("runtime")
+        checkout().join("runtime")
     );
     fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
     fs::create_dir(folder.path().join("src")).unwrap();
+    fs::write(folder.path().join("src/main.rs"), main).unwrap();
     // The lock file holds cargo to the versions that it has already fetched.
-    for (from, to) in [
-        ("examples/first_page.rs", "src/main.rs"),
-        ("Cargo.lock", "Cargo.lock"),
-    ] {
-        fs::copy(checkout.join(from), folder.path().join(to)).unwrap();
-    }
+    fs::copy(
+        checkout().join("Cargo.lock"),
+        folder.path().join("Cargo.lock"),
+    )
+    .unwrap();
+    folder
+}
 
+/// What it prints.
+fn run(folder: &TempDir) -> String {
     let output = Command::new(env!("CARGO"))
         .args(["run", "--quiet", "--offline", "--target-dir"])
         .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("new_crate"))
@@ -37,5 +46,38 @@ fn the_first_page_runs_in_a_crate_whose_only_dependency_is_typecl() {
         !stderr.contains("src/main.rs"),
         "the macros cause warnings:\n{stderr}"
     );
+    stdout.into_owned()
+}
+
+#[test]
+fn the_first_page_runs_in_a_crate_whose_only_dependency_is_typecl() {
+    let main = fs::read_to_string(checkout().join("examples/first_page.rs")).unwrap();
+    let stdout = run(&new_crate("first-page", &main));
     assert!(stdout.contains("kernel void saxpy"), "{stdout}");
+}
+
+#[test]
+fn a_change_to_a_header_of_opencl_c_rebuilds_the_crate() {
+    let main = r#"
+        use typecl::prelude::*;
+
+        #[extern_kernel(file = "answer.cl")]
+        fn answer(id: Id<1>, out: &mut [i32]);
+
+        fn main() -> typecl::Result<()> {
+            let device = Device::best()?;
+            let mut out = device.zeros(1)?;
+            unsafe { answer::launch(&device, 1, &mut out)? };
+            Ok(print!("{:?}", out.to_vec()?))
+        }"#;
+    let folder = new_crate("header", main);
+    let write = |name, text| fs::write(folder.path().join(name), text).unwrap();
+    write(
+        "answer.cl",
+        "#include \"a b.h\"\nkernel void answer(global int *out) { *out = N; }",
+    );
+    write("a b.h", "#define N 1");
+    assert_eq!(run(&folder), "[1]");
+    write("a b.h", "#define N 2");
+    assert_eq!(run(&folder), "[2]");
 }

@@ -1,4 +1,4 @@
-//! Transfers, mapping and allocation, against plain ocl.
+//! Transfers, mapping and allocation, against plain ocl and CubeCL.
 
 use std::cell::RefCell;
 use std::hint::black_box;
@@ -7,12 +7,15 @@ use std::time::Duration;
 use typecl::{Device, ocl};
 
 use crate::Result;
+use crate::cubecl::{self, Peer};
 use crate::measure::{Contender, Pace, race_at};
 use crate::opencl::allocate;
 use crate::report::{Report, Row};
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
+const SLICES: &[&str] = &["upload", "download"];
+const CUBECL_SIZES: [usize; 3] = [4 * KIB, 4 * MIB, 256 * MIB];
 const PACE: Pace = Pace {
     rounds: 11,
     turn: Duration::from_millis(4),
@@ -26,12 +29,12 @@ pub fn run(device: &Device, report: &mut Report) -> Result {
     let largest = if device.kind().is_gpu() { 1024 } else { 64 } * MIB;
     let all = Vec::from_iter((0..10).map(|power| (4 * KIB) << (2 * power)));
     let benches: [(&[&str], &[usize], Bench); 4] = [
-        (&["upload", "download"], &all, slices),
+        (SLICES, &all, slices),
         (&["pinned-up", "pinned-down"], &[16 * MIB, largest], pinned),
         (&["map"], &[4 * KIB, 64 * MIB], map),
         (&["allocate"], &[4 * KIB, 64 * MIB], allocation),
     ];
-    let mut data = Vec::new();
+    let (mut data, mut cubecl) = (Vec::new(), None);
     for (names, sizes, bench) in benches {
         if !names.iter().any(|name| report.wants(name)) {
             continue;
@@ -40,10 +43,19 @@ pub fn run(device: &Device, report: &mut Report) -> Result {
         data.resize(largest, 0);
         random.fill(&mut data[known..]);
         for &bytes in sizes.iter().filter(|&&bytes| bytes <= largest) {
+            let mut cubecl_times = Vec::new();
+            if names == SLICES && CUBECL_SIZES.contains(&bytes) {
+                cubecl = cubecl.take().map_or_else(Peer::start, |it| Ok(Some(it)))?;
+                let times = cubecl.as_mut().map(|peer| peer.transfers(bytes));
+                cubecl_times.extend(SLICES.iter().zip(times.transpose()?.into_iter().flatten()));
+            }
             bench(device, &data[..bytes], &mut |name, mut contenders| {
                 if report.wants(name) {
                     let times = race_at(PACE, device, &mut contenders)?;
                     add_row(report, name, bytes, "ocl", [times[0], times[1]]);
+                    if let Some(&(_, theirs)) = cubecl_times.iter().find(|it| *it.0 == name) {
+                        add_row(report, name, bytes, cubecl::NAME, [times[0], theirs]);
+                    }
                 }
                 Ok(())
             })?;

@@ -1,6 +1,7 @@
 //! The items that the attributes go on.
 
 mod builtin;
+pub mod external;
 mod function;
 mod implementation;
 mod kernel;

@@ -15,6 +15,7 @@ use std::marker::PhantomData;
 pub(crate) use order::{Access, Order, Turn};
 pub(crate) use packing::{Packing, device_size};
 pub use pinned::Pinned;
+pub(crate) use pinned::expect_plain;
 pub(crate) use pool::Pool;
 pub(crate) use storage::{Storage, with_capacity};
 pub use view::{View, ViewMut};

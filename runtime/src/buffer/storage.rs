@@ -28,7 +28,7 @@ pub(crate) struct Storage {
     /// The bytes that the pool counts for it.
     counted: usize,
     /// Whether its memory may serve another buffer afterwards.
-    pub is_reusable: bool,
+    is_reusable: bool,
     /// That of `device`, which runs its transfers.
     session: &'static Session,
     pub device: Device,
@@ -103,6 +103,19 @@ impl Storage {
             }
         })?;
         Ok(Self::of(device, session, memory, bytes, bytes))
+    }
+
+    /// Memory that another library made, and that the pool does not count.
+    pub fn adopt(device: &Device, memory: sys::Memory, bytes: usize) -> Result<Self> {
+        Ok(Self::of(device, device.session()?, memory, bytes, 0))
+    }
+
+    /// Readies it for another library's commands on the queue that this returns.
+    pub fn share(&mut self) -> Result<&'static sys::Queue> {
+        self.outcome.as_deref().map_or(Ok(()), Outcome::check)?;
+        self.with_queue(Access::Write, |_| Ok(()))?;
+        self.is_reusable = false;
+        Ok(&self.session.queue)
     }
 
     fn of(

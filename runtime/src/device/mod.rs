@@ -1,5 +1,6 @@
 //! Devices: finding one, and what it can do.
 
+mod adoption;
 mod discovery;
 mod properties;
 mod queues;
@@ -75,7 +76,7 @@ impl Device {
         Ok(discovery::all()?.iter().map(Self::new).collect())
     }
 
-    /// Its place in [`all`](Self::all).
+    /// Its place in [`all`](Self::all), or that list's length for a sub-device from ocl.
     pub fn index(&self) -> usize {
         self.shared.index
     }
@@ -257,6 +258,11 @@ impl fmt::Display for Device {
 
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {self}", self.index())
+        write!(f, "{}: {self}", self.index())?;
+        let listed = discovery::all().map_or(0, <[_]>::len);
+        match self.key().checked_sub(listed) {
+            Some(context) => write!(f, " in ocl's context {context}"),
+            None => Ok(()),
+        }
     }
 }

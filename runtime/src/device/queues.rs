@@ -59,6 +59,16 @@ impl Device {
         Ok(Self::on_queue(self.shared, Some(session)))
     }
 
+    /// Sends what is on its queue to the device, and does not wait. Some drivers hold commands back
+    /// until something waits for them, so call this before you turn to another device.
+    ///
+    /// # Errors
+    ///
+    /// If the driver fails.
+    pub fn flush(&self) -> Result<()> {
+        self.opened().map_or(Ok(()), |it| it.queue.flush())
+    }
+
     /// [`finish`](Self::finish) as a future, for any executor. It waits for what is queued at the
     /// time of this call, and may be dropped or forgotten.
     ///

@@ -37,6 +37,8 @@ pub(super) enum Role {
     First,
     Extra,
     Timed,
+    /// The user's, from ocl.
+    Adopted,
 }
 
 /// What the queues of an opened device share.
@@ -90,6 +92,24 @@ impl Session {
         };
         session.handles.fetch_add(1, AcqRel);
         Ok(session)
+    }
+
+    /// The session of a queue of the same context, with one handle counted, unless it is `self`.
+    pub(super) fn adopt(&self, queue: sys::Queue) -> Result<Option<&'static Self>> {
+        let is_it = |it: &Self| it.queue.as_ocl().as_ptr() == queue.as_ocl().as_ptr();
+        if is_it(self) {
+            return Ok(None);
+        }
+        let mut sessions = lock(&self.context.sessions);
+        let session = match sessions.iter().copied().find(|it| is_it(it)) {
+            Some(known) => known,
+            None => {
+                let ledger = Ledger::new(&queue)?;
+                *sessions.push_mut(Self::leak(queue, ledger, self.context, Role::Adopted))
+            }
+        };
+        session.handles.fetch_add(1, AcqRel);
+        Ok(Some(session))
     }
 
     fn leak(

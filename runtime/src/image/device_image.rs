@@ -3,8 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::description::Untyped;
-use super::{Buffered, Description, Format, Image, ImageError, Kind, Plain, ToDescription};
+use super::description::{Untyped, expect};
+use super::{
+    AnyFormat, Buffered, Description, Format, Image, ImageError, Kind, Plain, ToDescription,
+};
 use crate::buffer::Storage;
 use crate::device::Context;
 use crate::dims::Block;
@@ -156,6 +158,33 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
             dims,
             None,
         ))
+    }
+
+    /// An image that another library made.
+    pub(crate) fn adopt(device: &Device, image: Memory) -> Result<Self> {
+        let (descriptor, codes) = image.describe_image()?;
+        let format = AnyFormat::all().find(|format| format.codes() == codes);
+        let format = format.map_or(format!("{:#x}<{:#x}>", codes[0], codes[1]), |format| {
+            format.to_string()
+        });
+        expect("format", F::ANY.to_string(), format)?;
+        let description = Description::<F, N, K>::from_raw(&descriptor)?;
+        let (dims, untyped) = (description.dims(), description.untyped());
+        untyped.check_device(device)?;
+        let is_buffered = K::TYPE == <Buffered as Kind<1>>::TYPE;
+        let context = device.session()?.context;
+        let (memory, over_buffer) = match is_buffered {
+            false => (image, None),
+            true => (
+                image.image_buffer()?.ok_or(Error::Unshareable {
+                    object: "image",
+                    reason: "the driver does not tell which buffer it lies in",
+                })?,
+                Some(OverBuffer { image, context }),
+            ),
+        };
+        let storage = Storage::adopt(device, memory, untyped.bytes() as usize)?;
+        Ok(Self::new(storage, dims, over_buffer))
     }
 
     fn new(storage: Storage, dims: Dims<N>, over_buffer: Option<OverBuffer>) -> Self {

@@ -64,14 +64,14 @@ impl<'a> Argument<'a> {
     }
 
     /// The object that the kernel takes, and the byte in it at which its elements start.
-    pub(super) fn memory(&self) -> Option<(&Memory, usize)> {
+    pub(crate) fn memory(&self) -> Option<(&Memory, usize)> {
         let (Kind::Read(_, part) | Kind::Write(_, part)) = self.0 else {
             return None;
         };
         Some((part.stand_in.unwrap_or(&self.storage()?.memory), part.start))
     }
 
-    pub(super) fn storage(&self) -> Option<&Storage> {
+    pub(crate) fn storage(&self) -> Option<&Storage> {
         match &self.0 {
             Kind::Value(_) => None,
             Kind::Read(storage, _) => Some(storage),
@@ -80,7 +80,7 @@ impl<'a> Argument<'a> {
     }
 
     #[inline]
-    pub(super) fn access(&self) -> Option<(&Order, Access)> {
+    pub(crate) fn access(&self) -> Option<(&Order, Access)> {
         match &self.0 {
             Kind::Value(_) => None,
             Kind::Read(storage, _) => Some((&storage.order, Access::Read)),
@@ -88,7 +88,7 @@ impl<'a> Argument<'a> {
         }
     }
 
-    pub(super) fn output(&mut self) -> Option<&mut Storage> {
+    pub(crate) fn output(&mut self) -> Option<&mut Storage> {
         match &mut self.0 {
             Kind::Write(storage, _) => Some(storage),
             _ => None,

@@ -248,7 +248,11 @@ fn check_private_memory(
     })
 }
 
-fn check_local_memory(kernel: &'static str, device: &Device, bytes: usize) -> Result<()> {
+pub(crate) fn check_local_memory(
+    kernel: &'static str,
+    device: &Device,
+    bytes: usize,
+) -> Result<()> {
     let limit = device.limits().local_bytes;
     if bytes <= limit {
         return Ok(());

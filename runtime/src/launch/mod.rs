@@ -11,7 +11,9 @@ use std::any::TypeId;
 use std::cell::Cell;
 
 pub use argument::Argument;
+pub(crate) use built::check_local_memory;
 pub use shared::{ArgumentFor, MutArgumentFor, Shared};
+pub(crate) use sizes::check_group;
 use typecl_codegen::compile::Launch;
 use typecl_codegen::ir;
 

@@ -49,7 +49,7 @@ pub(super) fn group(
 }
 
 /// Refuses a group of the user's that is over the device's limits.
-fn check_group(kernel: &'static str, device: &Device, group: [usize; 3]) -> Result<()> {
+pub(crate) fn check_group(kernel: &'static str, device: &Device, group: [usize; 3]) -> Result<()> {
     let limits = device.limits();
     let whole = (None, group.iter().product(), limits.group_size);
     let axes = (0..3).map(|axis| (Some(axis), group[axis], limits.group_extents[axis]));

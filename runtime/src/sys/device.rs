@@ -64,13 +64,29 @@ pub fn devices(platform: PlatformId) -> Result<Vec<DeviceId>> {
 }
 
 /// A device and its driver.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct DeviceId {
     platform: PlatformId,
     device: core::DeviceId,
 }
 
 impl DeviceId {
+    fn of(device: core::DeviceId) -> Result<Self> {
+        // SAFETY: `query` passes room for `capacity` bytes.
+        let platform = Info::query("clGetDeviceInfo", |capacity, value, size| unsafe {
+            ffi::clGetDeviceInfo(
+                device.as_raw(),
+                ffi::CL_DEVICE_PLATFORM,
+                capacity,
+                value,
+                size,
+            )
+        })?;
+        // SAFETY: the driver gave this id, and it stays valid.
+        let platform = unsafe { PlatformId::from_raw(platform.number() as usize as *mut c_void) };
+        Ok(Self { platform, device })
+    }
+
     pub fn info(self, name: ffi::cl_device_info) -> Result<Info> {
         // SAFETY: `query` passes room for `capacity` bytes.
         Info::query("clGetDeviceInfo", |capacity, value, size| unsafe {
@@ -155,6 +171,18 @@ impl Queue {
         }
     }
 
+    /// `other` as a sibling, if it has the same device and context.
+    pub fn adopt_sibling(&self, other: &ForeignQueue) -> Option<Self> {
+        (self.device == other.device.device && self.context.as_ptr() == other.context.as_ptr())
+            .then(|| self.beside(other.queue.clone(), false))
+    }
+
+    /// Where a part of a buffer can start, in bytes.
+    pub fn buffer_alignment(&self) -> Result<usize> {
+        let bits = DeviceId::of(self.device)?.info(ffi::CL_DEVICE_MEM_BASE_ADDR_ALIGN)?;
+        Ok(bits.number() as usize / 8)
+    }
+
     pub(super) fn mapper(&self) -> Result<ocl::Queue> {
         if let Some(mapper) = self.siblings.mapper.get() {
             return Ok(mapper.clone());
@@ -167,10 +195,47 @@ impl Queue {
         &self.queue
     }
 
+    /// Sends every command so far to the device.
+    pub fn flush(&self) -> Result<()> {
+        // SAFETY: `self` keeps the queue alive.
+        check("clFlush", unsafe { ffi::clFlush(self.queue.as_ptr()) })
+    }
+
     /// Waits for every command so far.
     pub fn finish(&self) -> Result<()> {
         // SAFETY: `self` keeps the queue alive.
         check("clFinish", unsafe { ffi::clFinish(self.queue.as_ptr()) })
+    }
+}
+
+/// A queue that ocl made.
+pub struct ForeignQueue {
+    pub device: DeviceId,
+    pub is_in_order: bool,
+    context: ocl::Context,
+    queue: ocl::Queue,
+}
+
+impl ForeignQueue {
+    pub fn new(queue: &ocl::Queue) -> Result<Self> {
+        const CALL: &str = "clGetCommandQueueInfo";
+        let failed = |error: core::Error| ocl_error(CALL, &error.into());
+        // SAFETY: `query` passes room for `capacity` bytes.
+        let properties = Info::query(CALL, |capacity, value, size| unsafe {
+            let name = ffi::CL_QUEUE_PROPERTIES;
+            ffi::clGetCommandQueueInfo(queue.as_ptr(), name, capacity, value, size)
+        })?;
+        Ok(Self {
+            device: DeviceId::of(queue.as_core().device().map_err(failed)?)?,
+            is_in_order: properties.number() & ffi::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0,
+            context: queue.as_core().context().map_err(failed)?.into(),
+            queue: queue.clone(),
+        })
+    }
+
+    /// As the first of its context.
+    pub fn adopt(self, stages: bool) -> Queue {
+        Queue::first(self.device, self.context, self.queue, stages)
     }
 }
 

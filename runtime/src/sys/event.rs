@@ -122,8 +122,7 @@ impl Queue {
         let mut event = null_mut();
         enqueue(&mut event)?;
         let event = Event(event);
-        // SAFETY: `self` keeps the queue alive.
-        let flushed = check("clFlush", unsafe { ffi::clFlush(self.queue.as_ptr()) });
+        let flushed = self.flush();
         if flushed.is_err() {
             // The caller gets no event, so the command must be done with the host's memory.
             let _ = event.wait();

@@ -33,6 +33,19 @@ impl Memory {
         unsafe { ffi::clRetainMemObject(self.0) };
         Self(self.0)
     }
+
+    /// A buffer object for some of its bytes, whose start has the device's alignment.
+    pub fn part(&self, bytes: Range<usize>) -> Result<Self> {
+        let (region, kind) = (
+            [bytes.start, bytes.len()],
+            ffi::CL_BUFFER_CREATE_TYPE_REGION,
+        );
+        // SAFETY: a `cl_buffer_region` is an origin and a size.
+        let part = create("clCreateSubBuffer", |code| unsafe {
+            ffi::clCreateSubBuffer(self.0, 0, kind, region.as_ptr().cast(), code)
+        });
+        part.map(Self)
+    }
 }
 
 impl Drop for Memory {

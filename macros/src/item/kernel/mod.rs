@@ -59,11 +59,10 @@ struct Kernel<'a> {
     parameters: Vec<Parameter<'a>>,
 }
 
-fn dimensions(first: Option<&PatType>, function: &ItemFn) -> syn::Result<TokenStream> {
+pub fn dimensions(first: Option<&PatType>, signature: &syn::Signature) -> syn::Result<TokenStream> {
     const MISSING: &str =
         "a kernel's first parameter must be its work item's id: `id: Id<1>`, `Id<2>` or `Id<3>`";
-    let first =
-        first.ok_or_else(|| syn::Error::new(function.sig.paren_token.span.join(), MISSING))?;
+    let first = first.ok_or_else(|| syn::Error::new(signature.paren_token.span.join(), MISSING))?;
     let count = match bare_type(&first.ty) {
         Type::Path(id) if last_name(&id.path) == "Id" => {
             generic_arguments(&id.path).first().copied()
@@ -86,7 +85,7 @@ impl<'a> Kernel<'a> {
             FnArg::Typed(typed) => Some(typed),
             FnArg::Receiver(_) => None,
         });
-        let dimensions = dimensions(inputs.next(), function).unwrap_or_else(|error| {
+        let dimensions = dimensions(inputs.next(), &function.sig).unwrap_or_else(|error| {
             errors.push(error);
             TokenStream::new()
         });
