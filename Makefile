@@ -7,7 +7,7 @@ SEED ?= 0
 override IMAGE := $(value IMAGE)
 export IMAGE
 
-.PHONY: demo test test-drivers fuzz bench opencl
+.PHONY: demo test test-drivers test-clfft test-mpi stress fuzz bench opencl
 
 # Finds the edges in IMAGE, or else in a Mandelbrot picture that a kernel renders.
 demo: opencl
@@ -26,6 +26,19 @@ test: opencl
 # Runs the device tests on DRIVERS, or else on all: oclgrind, pocl and intel.
 test-drivers: opencl
 	scripts/test-drivers $(DRIVERS)
+
+# These examples need a system library each.
+test-clfft:
+	@scripts/install-opencl clfft
+	cargo test --workspace --features typecl-examples/clfft --example clfft
+
+test-mpi:
+	@scripts/install-opencl mpi
+	cargo test --workspace --features typecl-examples/mpi --example heat_mpi
+
+# Sixteen threads mix launches, panics, transfers and drops for a minute.
+stress: opencl
+	TYPECL_STRESS_SECONDS=60 cargo test --workspace --test stress
 
 # Compares COUNT random functions on a device and as plain Rust.
 fuzz: opencl
