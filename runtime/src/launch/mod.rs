@@ -3,6 +3,7 @@
 mod argument;
 mod built;
 mod compiled;
+mod recent;
 mod run;
 mod shared;
 mod sizes;
@@ -18,8 +19,10 @@ use typecl_codegen::compile::Launch;
 use typecl_codegen::ir;
 
 pub(crate) use self::compiled::{Compiled, on_large_stack};
+use self::recent::Recent;
 pub(crate) use self::run::Ready;
-use self::run::run;
+use self::run::{repeat, run};
+use crate::tuning::Mode;
 use crate::util::span;
 use crate::{Device, Error, IntoGrid, Result};
 
@@ -65,7 +68,7 @@ pub fn launch<const N: usize>(
         starts: (arguments.iter().filter_map(Argument::memory))
             .fold(0, |all, (_, start)| all | start),
     };
-    check_and_run(kernel, device, launch, arguments)
+    with_scratch(kernel, device, launch, arguments)
 }
 
 /// The OpenCL C of the general, fully checked variant of `kernel`.
@@ -74,20 +77,43 @@ pub fn source(kernel: KernelHandle) -> Result<String> {
     on_large_stack(|| program.source())
 }
 
-fn check_and_run(
+/// What a thread keeps between launches, so that they need not allocate or plan.
+#[derive(Default)]
+struct Scratch {
+    inputs: Vec<u64>,
+    recent: Recent,
+}
+
+fn with_scratch(
     kernel: KernelHandle,
     device: &Device,
     launch: Launch<'_>,
     arguments: &mut [Argument<'_>],
 ) -> Result<()> {
     thread_local! {
-        /// Kept, so that a launch need not allocate.
-        static INPUTS: Cell<Vec<u64>> = const { Cell::new(Vec::new()) };
+        static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
     }
+    let mut scratch = SCRATCH
+        .try_with(Cell::take)
+        .ok()
+        .flatten()
+        .unwrap_or_default();
+    let result = check_and_run(&mut scratch, kernel, device, launch, arguments);
+    let _ = SCRATCH.try_with(|kept| kept.set(Some(scratch)));
+    result
+}
 
+#[inline]
+fn check_and_run(
+    Scratch { inputs, recent }: &mut Scratch,
+    kernel: KernelHandle,
+    device: &Device,
+    launch: Launch<'_>,
+    arguments: &mut [Argument<'_>],
+) -> Result<()> {
     let mut buffers = arguments.iter().filter_map(Argument::storage);
     buffers.try_for_each(|storage| storage.expect_device(device))?;
-    let compiled = Compiled::of(kernel)?;
+    let compiled = (recent.compiled(kernel.id)).map_or_else(|| Compiled::of(kernel), Ok)?;
     let _span = span!(
         "launch",
         kernel = compiled.name(),
@@ -101,10 +127,9 @@ fn check_and_run(
         return Ok(());
     }
 
-    let mut inputs = INPUTS.try_with(Cell::take).unwrap_or_default();
     inputs.clear();
     for argument in arguments.iter() {
-        argument.append_inputs(&mut inputs);
+        argument.append_inputs(inputs);
     }
     let (geometry, group) = (
         &compiled.program.kernel().grouping.geometry,
@@ -124,15 +149,16 @@ fn check_and_run(
             ),
         });
     }
-    let result = run(
-        compiled,
-        device,
-        &Launch {
-            inputs: &inputs,
-            ..launch
-        },
-        arguments,
-    );
-    let _ = INPUTS.try_with(|kept| kept.set(inputs));
-    result
+    let (launch, mode) = (&Launch { inputs, ..launch }, Mode::current()?);
+    let known = recent.decision(kernel.id, device, mode, launch);
+    if let Some(decision) = known
+        && repeat(compiled, device, launch, arguments, decision)?
+    {
+        return Ok(());
+    }
+    let is_new = known.is_none();
+    if let Some(decision) = run(compiled, device, mode, launch, arguments)?.filter(|_| is_new) {
+        recent.add((kernel.id, compiled), device, mode, launch, decision);
+    }
+    Ok(())
 }

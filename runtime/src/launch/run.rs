@@ -7,7 +7,7 @@ use super::{Argument, Compiled, sizes};
 use crate::buffer::Turn;
 use crate::fault::{Needs, Outcome};
 use crate::sys::{Event, Queue};
-use crate::tuning::{self, Mode};
+use crate::tuning::{self, Mode, Tuner};
 use crate::{Device, Error, Result};
 
 /// A plan whose variant is built, and whose group suits that.
@@ -28,13 +28,36 @@ enum Queued {
     Refused(Error),
 }
 
-pub(super) fn run(
+/// What a launch ran, if the same launch would always run that.
+pub(super) struct Decision {
+    ready: Ready,
+    tuner: Option<&'static Tuner>,
+}
+
+/// Queues a launch like an earlier one, unless the driver refuses.
+#[inline]
+pub(super) fn repeat(
     compiled: &'static Compiled,
     device: &Device,
     launch: &Launch<'_>,
     arguments: &mut [Argument<'_>],
-) -> Result<()> {
-    let mode = Mode::current()?;
+    Decision { ready, tuner }: &Decision,
+) -> Result<bool> {
+    (ready.built).check_local_memory(compiled.name(), device, launch)?;
+    let queued = enqueue(compiled, device, launch, arguments, ready, false)?;
+    if let Queued::Yes(_) = queued {
+        tuning::note_launch(compiled, device, launch, &ready.plan, *tuner);
+    }
+    Ok(!matches!(queued, Queued::Refused(_)))
+}
+
+pub(super) fn run(
+    compiled: &'static Compiled,
+    device: &Device,
+    mode: Mode,
+    launch: &Launch<'_>,
+    arguments: &mut [Argument<'_>],
+) -> Result<Option<Decision>> {
     let (forced, is_tuned) = match mode {
         Mode::On => (None, !device.is_simulated()),
         Mode::Eager => (None, true),
@@ -58,15 +81,17 @@ pub(super) fn run(
         let ready = tuned.map_or_else(|| compiled.prepare(device, launch, first), Ok)?;
         let queued = enqueue(compiled, device, launch, arguments, &ready, is_timed)?;
         match (queued, tuner.zip(choice.take())) {
-            (Queued::Otherwise, _) => return Ok(()),
+            (Queued::Otherwise, _) => return Ok(None),
             (Queued::Refused(_), Some((tuner, choice))) if !is_first => tuner.reject(choice.tactic),
             (Queued::Refused(error), _) => return Err(error),
             (Queued::Yes(event), chosen) => {
+                let tactic = chosen.as_ref().map_or(first.tactic, |it| it.1.tactic);
+                let is_final = !first.races && tuner.is_none_or(|it| it.settled() == Some(tactic));
                 if let Some((tuner, choice)) = chosen.filter(|_| is_timed) {
                     tuner.note_timed(choice.tactic, launch, event);
                 }
                 tuning::note_launch(compiled, device, launch, &ready.plan, tuner);
-                return Ok(());
+                return Ok(is_final.then_some(Decision { ready, tuner }));
             }
         }
     }
@@ -94,7 +119,7 @@ fn enqueue(
         (Some(faulty), _) => Some(faulty.clone()),
         (None, &Err(axis)) => {
             for half in sizes::halves(launch, plan, axis) {
-                run(compiled, device, &half, arguments)?;
+                run(compiled, device, Mode::current()?, &half, arguments)?;
             }
             return Ok(queued);
         }

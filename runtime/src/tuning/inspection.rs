@@ -108,7 +108,7 @@ impl Inspection {
 
     /// Whether the tuner has by now no more to try for such launches, or is off.
     pub fn is_settled(&self) -> bool {
-        self.tuner.is_none_or(Tuner::is_settled)
+        self.tuner.is_none_or(|it| it.settled().is_some())
     }
 
     /// The tactics that the tuner has timed so far, the cost model's first, each with the device's

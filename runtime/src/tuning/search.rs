@@ -7,8 +7,6 @@ use std::time::Duration;
 
 use super::Tactic;
 
-/// A launch this short takes longer to queue than to run.
-const SHORT: f64 = 8e-6;
 /// The share of a kernel's time that its tuning may cost.
 const SHARE: f64 = 0.25;
 /// What another tactic must gain to replace the cost model's.
@@ -143,7 +141,7 @@ impl Search {
     /// That launch has ended.
     pub fn end(&mut self, tactic: Tactic, ids: f64, seconds: f64) {
         let (best, is_heat) = (self.best_time(), self.stage == Stage::Heats);
-        let is_alone = self.trials.len() == 1;
+        let is_alone = self.is_alone();
         let Some(trial) = self.trial(tactic) else {
             return;
         };
@@ -154,8 +152,6 @@ impl Search {
         }
         if !is_alone {
             self.spend((seconds - best * ids).max(0.0));
-        } else if seconds < SHORT {
-            self.stage = Stage::Settled(0);
         }
         if self.stage == Stage::Final && self.is_idle() {
             self.decide();
@@ -172,7 +168,11 @@ impl Search {
         }
     }
 
-    /// For a device that gives no times.
+    /// Whether it has tried only the cost model's choice.
+    pub fn is_alone(&self) -> bool {
+        self.trials.len() == 1
+    }
+
     pub fn give_up(&mut self) {
         self.stage = Stage::Settled(self.leader());
     }
@@ -274,7 +274,7 @@ impl Search {
                 writeln!(text, "{} {} {time:e} {won}", trial.asked, trial.applied).ok()?;
             }
         }
-        (self.trials.len() > 1).then_some(text)
+        (!self.is_alone()).then_some(text)
     }
 
     pub fn load(first: Tactic, text: &str) -> Option<Self> {
@@ -344,13 +344,6 @@ mod tests {
         let drift = |launch| if launch < 8 { 1.0 } else { 0.5 };
         let time = |at, launch| if at == 0 { 1.0 } else { 1.1 } * drift(launch);
         assert_eq!(winner(time), tactic(0));
-    }
-
-    #[test]
-    fn a_short_kernel_tries_nothing() {
-        let mut search = Search::new(tactic(0));
-        assert_eq!(run(&mut search, |_, _| 2e-6).0, 1);
-        assert_eq!((search.times(1.0).len(), search.save()), (1, None));
     }
 
     #[test]

@@ -22,6 +22,9 @@ const UNTIMED_LAUNCHES: usize = 2;
 /// core from the kernels, and the driver compiles once more in the first launch.
 const GPU_BUILD: f64 = 0.01;
 const CPU_BUILD: f64 = 0.5;
+/// A launch of fewer seconds takes the driver longer to start than to run.
+const GPU_SHORT: f64 = 8e-6;
+const CPU_SHORT: f64 = 30e-6;
 /// The most builds for launches of new shapes that its tactics may ask for.
 const MOST_LATE_BUILDS: usize = 16;
 
@@ -152,7 +155,14 @@ impl Tuner {
         if state.launches <= UNTIMED_LAUNCHES && !is_eager {
             return Step::Run(state.search.best());
         }
-        state.collect(is_eager);
+        state.collect(
+            is_eager,
+            if self.is_on_cpu() {
+                CPU_SHORT
+            } else {
+                GPU_SHORT
+            },
+        );
         while state.search.needs_variants() && !state.is_working {
             if !is_eager && !state.search.can_afford(self.build_cost()) {
                 break;
@@ -235,8 +245,8 @@ impl Tuner {
         lock(&self.state).search.reject(tactic);
     }
 
-    pub(super) fn is_settled(&self) -> bool {
-        self.settled.get().is_some()
+    pub fn settled(&self) -> Option<Tactic> {
+        self.settled.get().copied()
     }
 
     pub(super) fn times(&self, launch: &Launch<'_>) -> Vec<(Tactic, Duration)> {
@@ -278,13 +288,16 @@ impl Tuner {
 
 impl State {
     /// Takes the times of the launches that have ended, or with `waits` of all.
-    fn collect(&mut self, waits: bool) {
+    fn collect(&mut self, waits: bool, short: f64) {
         let has_ended = |(.., event): &mut (_, _, Event)| waits || event.is_done() != Ok(false);
         while let Some((tactic, ids, event)) = self.running.pop_front_if(has_ended) {
             match event.times() {
                 Ok(time) if time.start < time.end => {
                     let seconds = (time.end - time.start) as f64 * 1e-9;
                     self.search.end(tactic, ids, seconds);
+                    if seconds < short && self.search.is_alone() {
+                        self.search.give_up();
+                    }
                 }
                 _ => self.search.give_up(),
             }

@@ -121,6 +121,11 @@ impl Program {
         self.recall(target, launch, Some(tactic))
     }
 
+    /// The inputs that plans depend on. A plan serves any launch that differs only in others.
+    pub fn telling_inputs(&self) -> &[usize] {
+        &self.ranges.telling_inputs
+    }
+
     /// The tactics to time next, given the times of those so far. There are none once it is clear
     /// which is best.
     pub fn next_tactics(
