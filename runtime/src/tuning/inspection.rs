@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use typecl_codegen::compile::{Launch, Plan};
 
-use super::{Tactic, Tuner};
+use super::{Position, Tactic, Tuner};
 use crate::launch::{Compiled, OwnedLaunch, on_large_stack};
 use crate::{Device, Result};
 
@@ -29,6 +29,7 @@ thread_local! {
 /// let (from, indices, mut to) = (device.zeros(9)?, device.zeros(4)?, device.zeros(4)?);
 /// let launches = typecl::tuning::inspect(|| gather::launch(&device, 4, &from, &indices, &mut to))?;
 /// println!("{}", launches[0].source()?);
+/// assert_eq!(launches[0].checks()?.len(), 1); // only that of `from` stays
 /// # Ok::<(), typecl::Error>(())
 /// ```
 ///
@@ -104,6 +105,15 @@ impl Inspection {
     pub fn source(&self) -> Result<String> {
         let (compiled, key) = (self.compiled, self.plan.variant);
         Ok(on_large_stack(|| compiled.variant(&self.device, key))??.source)
+    }
+
+    /// Where the checks are that it made on the device. The others could not fail.
+    ///
+    /// # Errors
+    ///
+    /// If the compiler's thread cannot start.
+    pub fn checks(&self) -> Result<Vec<Position>> {
+        on_large_stack(|| self.compiled.program.checks(self.plan.variant))
     }
 
     /// Whether the tuner has by now no more to try for such launches, or is off.

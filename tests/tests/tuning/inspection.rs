@@ -34,6 +34,29 @@ fn it_shows_the_launches_of_its_own_scope_with_the_tactics_that_they_had() -> Re
 }
 
 #[test]
+fn it_gives_the_line_of_each_check_that_stays() -> Result<()> {
+    const START: u32 = line!();
+    #[kernel]
+    fn gather(id: Id<1>, from: &[u32], indices: &[u32], to: &mut [u32]) {
+        let index = indices[id.x()] as usize;
+        let value = from[index];
+        to[id.x()] = value;
+    }
+
+    let device = device();
+    let (zeros, mut to) = (device.zeros(8)?, device.zeros(4)?);
+    let mut lines = |grid: usize| -> Result<Vec<u32>> {
+        let checks =
+            inspect(|| gather::launch(&device, grid, &zeros, &zeros, &mut to))?[0].checks()?;
+        assert!(checks.iter().all(|it| it.file == file!()));
+        Ok(checks.iter().map(|it| it.line - START).collect())
+    };
+    assert_eq!((lines(4)?, lines(5)?), (vec![4], vec![4, 5]));
+    assert!(device.finish().is_err());
+    Ok(())
+}
+
+#[test]
 fn only_arguments_that_changed_are_set_again() {
     fn test() -> Result<()> {
         let device = device();

@@ -160,6 +160,20 @@ impl Program {
         print::print(&kernel, target)
     }
 
+    /// Where the checks are that a variant still makes, in the order of the source.
+    pub fn checks(&self, key: VariantKey) -> Vec<crate::ir::Position> {
+        use crate::ir::StmtKind::{Check, Fault};
+        let (version, mut checks) = (self.state().versions.get(key.0).clone(), Vec::new());
+        crate::ir::walk(&version.kernel.body, &mut |stmt| {
+            if let Check { report, .. } | Fault { report, .. } = stmt.kind {
+                checks.push(version.kernel.reports[report].position);
+            }
+        });
+        checks.sort_by_key(|it| (it.file, it.line, it.column));
+        checks.dedup();
+        checks
+    }
+
     /// A panic leaves the state as it was.
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
