@@ -31,7 +31,7 @@ use survey::Survey;
 pub use tactic::{NoTactic, Tactic};
 pub use target::{Target, Unsupported, Vendor};
 pub use variant::{Parameter, ScalarParameter, Variant, VariantKey};
-use versions::Versions;
+use versions::{Version, Versions};
 
 use crate::ir::Kernel;
 use crate::passes::ranges::{Bits, Known, Ranges};
@@ -267,6 +267,7 @@ impl Program {
             survey: Survey::of(&case.kernel, launch),
             dimensions: case.kernel.dimensions,
             can_fuse: case.can_fuse && launch.group.is_none(),
+            can_fault: case.can_fault,
         })
     }
 
@@ -281,7 +282,7 @@ impl Program {
         let index = self.case(&mut state.cases, target, launch, is_large);
         let case = state.cases.get(index);
         let situation = is_large.then(|| self.situation_in(case, target, launch));
-        let tactic = situation.flatten().map_or(Tactic::PLAIN, |situation| {
+        let mut tactic = situation.flatten().map_or(Tactic::PLAIN, |situation| {
             tactic.map_or_else(|| situation.first(), |it| situation.applicable(it))
         });
         let placement = Placement {
@@ -289,6 +290,7 @@ impl Program {
             unroll: tactic.unroll,
             splits: tactic.splits,
             fixes_shapes: tactic.fixes_shapes,
+            staging_group: tactic.group.filter(|_| tactic.stages),
             is_cpu: target.is_cpu,
             starts: passes::Starts::of(launch.starts),
             has_offset: launch.offset != [0; 3],
@@ -304,7 +306,10 @@ impl Program {
             inputs.extend(grid.map(|it| Some(it as u64)));
         }
         let version = state.versions.choose((index, case), placement, &inputs);
-        let dealing = state.versions.get(version).dealing;
+        let Version {
+            kernel, dealing, ..
+        } = &**state.versions.get(version);
+        tactic.stages &= kernel.grouping.size.is_some();
         let items = dealing.items(launch.offset, launch.extents);
         let group = launch.group.or(tactic.group);
         Plan {

@@ -12,6 +12,9 @@ const LARGEST_SIZE: usize = 24 << 10;
 /// The bytes that a GPU's caches move at once.
 const LINE: usize = 128;
 
+/// Drivers build no kernel with many registers for a larger group.
+const STAGING_GROUP: usize = 256;
+
 /// What tactics are chosen for.
 pub struct Situation<'a> {
     pub target: &'a Target,
@@ -20,6 +23,7 @@ pub struct Situation<'a> {
     pub dimensions: usize,
     /// Whether a work item may take several ids.
     pub can_fuse: bool,
+    pub can_fault: bool,
 }
 
 impl Situation<'_> {
@@ -77,9 +81,35 @@ impl Situation<'_> {
         tactic.group = tactic
             .group
             .filter(|it| self.launch.group.is_none() && fits(it));
-        tactic.splits &= tactic.lanes[0] > 1;
-        tactic.stages = false;
+        let is_flat = |it: &[usize; 3]| it[2] == 1 && it[0] * it[1] <= STAGING_GROUP;
+        let staging_group = self.staging_group().filter(|_| tactic.stages);
+        match staging_group.map(|usual| tactic.group.filter(is_flat).unwrap_or(usual)) {
+            Some(group) if fits(&group) => tactic.group = Some(group),
+            _ => tactic.stages = false,
+        }
+        tactic.splits &= tactic.lanes[0] > 1 && !tactic.stages;
         tactic
+    }
+
+    /// The usual group for staging, unless that has nothing to gain.
+    fn staging_group(&self) -> Option<[usize; 3]> {
+        let survey = &self.survey;
+        let is_far = |it: &Access| it.strides[0].is_some_and(|it| it >= LINE);
+        let is_shared = |it: &Access| it.strides[..self.dimensions].contains(&Some(0));
+        let mut moving = survey
+            .hot_loads()
+            .filter(|it| it.step.is_some_and(|it| it > 0));
+        match self.dimensions {
+            _ if !self.can_fuse || self.can_fault || survey.has_atomic => None,
+            2.. if survey.hot_size == 0 => {
+                let mut stores = survey.accesses.iter().filter(|it| it.is_store);
+                stores.any(is_far).then_some([32, 8, 1])
+            }
+            _ if !moving.any(|it| is_far(it) || is_shared(it)) => None,
+            1 if survey.hot_loads().any(is_far) => Some([32, 1, 1]),
+            1 => Some([128, 1, 1]),
+            _ => Some([16, 16, 1]),
+        }
     }
 
     /// Doubles the lanes on `axes` in turn up to `most`, while each compute unit keeps `least` items.

@@ -42,7 +42,8 @@ impl Plan {
     /// Halves a group that the user did not choose until it has at most `limit` items, or one.
     /// It is for limits that only the built variant tells: its registers and private bytes.
     pub fn shrink_group(&mut self, limit: usize) {
-        while self.group.iter().product::<usize>() > limit.max(1) {
+        // Staged code is built for its group.
+        while !self.tactic.stages && self.group.iter().product::<usize>() > limit.max(1) {
             let last = self.group.iter_mut().rfind(|extent| **extent > 1);
             *last.expect("the product is over 1") /= 2;
         }

@@ -6,7 +6,9 @@ use super::Tactic;
 use super::model::Situation;
 
 /// The most tactics that are timed for one kind of launch.
-const MOST_TRIALS: usize = 32;
+const MOST_TRIALS: usize = 40;
+/// The most that are timed before the next are chosen.
+const ROUND: usize = 16;
 
 impl Situation<'_> {
     /// Those that are one step from the fastest so far, and have not been timed.
@@ -17,7 +19,7 @@ impl Situation<'_> {
         let is_new = |tactic: &Tactic| timed.iter().all(|it| self.applicable(it.0) != *tactic);
         let mut steps = self.distinct(self.steps(self.applicable(best)));
         steps.retain(is_new);
-        steps.truncate(MOST_TRIALS.saturating_sub(timed.len()).min(6));
+        steps.truncate(MOST_TRIALS.saturating_sub(timed.len()).min(ROUND));
         steps
     }
 
@@ -49,6 +51,10 @@ impl Situation<'_> {
                 if !is_lopsided && count <= 64 {
                     all.push(tactic);
                     all.extend(self.regrouped(tactic));
+                    all.push(Tactic {
+                        stages: !tactic.stages,
+                        ..tactic
+                    });
                 }
             }
         }

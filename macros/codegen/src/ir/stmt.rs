@@ -124,6 +124,38 @@ pub enum StmtKind {
 }
 
 impl StmtKind {
+    /// A `Load` of one value, or else a `LoadRun`.
+    pub fn load(values: Vec<Handle<Value>>, memory: Handle<Memory>, index: ExprId) -> Self {
+        match values[..] {
+            [value] => Self::Load {
+                value,
+                memory,
+                index,
+            },
+            _ => Self::LoadRun {
+                values,
+                memory,
+                index,
+            },
+        }
+    }
+
+    /// A `Store` of one scalar, or else a `StoreRun`.
+    pub fn store(memory: Handle<Memory>, index: ExprId, exprs: Vec<ExprId>) -> Self {
+        match exprs[..] {
+            [expr] => Self::Store {
+                memory,
+                index,
+                expr,
+            },
+            _ => Self::StoreRun {
+                memory,
+                index,
+                exprs,
+            },
+        }
+    }
+
     /// The blocks directly inside this statement.
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
         let blocks = match self {

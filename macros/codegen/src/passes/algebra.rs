@@ -72,6 +72,16 @@ impl Polynomial {
         Self::sum(all, ty)
     }
 
+    /// What `atom` is multiplied by, in the terms that have it.
+    pub fn coefficient(&self, atom: ExprId, ty: Scalar) -> Option<Self> {
+        let terms = self.terms.iter().filter_map(|&(mut product, coefficient)| {
+            *product.iter_mut().find(|it| **it == Some(atom))? = None;
+            product.sort_unstable();
+            Some((product, coefficient))
+        });
+        Self::sum(terms.collect(), ty)
+    }
+
     /// The one expression of type `ty` for all that are equal to it.
     pub fn expr(&self, exprs: &mut Exprs, ty: Scalar) -> ExprId {
         let mut sum = exprs.constant(ty, 0);

@@ -5,7 +5,7 @@
 //! another launch without the kernel's statements.
 
 use super::ranges::Interval;
-use crate::ir::{BinaryOp, Expr, ExprId, Exprs, UnaryOp, evaluate};
+use crate::ir::{BinaryOp, Expr, ExprId, Exprs, UnaryOp};
 use crate::sorted::{SortedMap, SortedSet};
 
 /// Premises are checked on the user's stack.
@@ -69,6 +69,11 @@ impl<'a> Oracle<'a> {
             known: Vec::new(),
             premises: Premises::default(),
         }
+    }
+
+    /// For hints only: nothing is noted.
+    pub fn inputs(&self) -> &'a [Option<u64>] {
+        self.inputs
     }
 
     /// Takes a new value to lie in `start..end`.
@@ -162,15 +167,7 @@ impl<'a> Oracle<'a> {
             Expr::Unary(UnaryOp::Cast, _) => Some(a.wrap(ty)),
             Expr::Unary(UnaryOp::Neg, _) => Some(Interval::new(-a.high, -a.low).wrap(ty)),
             Expr::Unary(UnaryOp::Not, _) => Some(Interval::new(!a.high, !a.low).wrap(ty)),
-            Expr::Binary(op, left, _) => {
-                let (operands, singles) = (exprs.ty(left), a.single().zip(b.single()));
-                Some(
-                    match singles.and_then(|(a, b)| evaluate(op, a, b, operands)) {
-                        Some(exact) => Interval::exactly(ty.value(ty.wrap(exact))),
-                        None => a.apply(op, b, operands),
-                    },
-                )
-            }
+            Expr::Binary(op, left, _) => Some(a.apply(op, b, exprs.ty(left))),
             Expr::Select(..) => Some(match a.single() {
                 Some(0) => c,
                 Some(_) => b,

@@ -9,8 +9,10 @@ use super::dead::remove_dead_code;
 use super::forward::forward;
 use super::fuse::{Seat, fuse};
 use super::guard::{define, when};
+use super::hoist::hoist_checks;
 use super::oracle::{Oracle, Premises};
 use super::runs::{WIDEST, Widths};
+use super::stage::stage;
 use super::{tidy, unroll};
 use crate::Scalar;
 use crate::ir::BinaryOp::*;
@@ -29,6 +31,8 @@ pub struct Placement {
     pub splits: bool,
     /// Whether the inputs in indices become constants.
     pub fixes_shapes: bool,
+    /// The group, if it is to pass data through local memory where that gains.
+    pub staging_group: Option<[usize; 3]>,
     pub is_cpu: bool,
     /// Whether the offset may be other than 0.
     pub has_offset: bool,
@@ -64,6 +68,7 @@ impl Placement {
         unroll: 1,
         splits: false,
         fixes_shapes: false,
+        staging_group: None,
         is_cpu: true,
         has_offset: true,
         has_short_ids: false,
@@ -72,7 +77,7 @@ impl Placement {
 
     /// Whether it rearranges the kernel, and so has use for a launch's inputs.
     pub fn is_eager(self) -> bool {
-        self.lanes != [1; 3] || self.unroll > 1 || self.fixes_shapes
+        self.lanes != [1; 3] || self.unroll > 1 || self.fixes_shapes || self.staging_group.is_some()
     }
 }
 
@@ -145,14 +150,20 @@ pub fn place(
         placement,
         offsets,
         extents,
+        items: Vec::new(),
     };
     let cuts = [0, 1, 2].map(|axis| grid.cut(axis));
-    let body = grid.work_item(cuts);
-    let (lanes, premises) = (placement.lanes, grid.algebra.oracle.premises);
-    kernel.body = body;
+    grid.kernel.body = grid.work_item(cuts);
+    let (kernel, mut oracle) = (grid.kernel, grid.algebra.oracle);
     forward(kernel, false);
     remove_dead_code(kernel);
-    (Dealing { lanes, cuts }, premises)
+    if let Some(group) = placement.staging_group {
+        stage(kernel, &mut oracle, group, &grid.items, &grid.body);
+        forward(kernel, false);
+        remove_dead_code(kernel);
+    }
+    let lanes = placement.lanes;
+    (Dealing { lanes, cuts }, oracle.premises)
 }
 
 fn unroll_loops(kernel: &mut Kernel, algebra: &mut Algebra<'_>, how: Placement, fixes: bool) {
@@ -161,13 +172,14 @@ fn unroll_loops(kernel: &mut Kernel, algebra: &mut Algebra<'_>, how: Placement, 
         walk(&kernel.body, &mut |stmt| {
             indices.extend(stmt.kind.access().map(|(_, index)| index))
         });
-        let inputs = unroll::inputs_of(&kernel.exprs, indices);
-        unroll::fix_inputs(kernel, algebra, inputs);
+        unroll::fix_inputs(kernel, algebra, indices);
     }
     if !unroll::has_loop(&kernel.body) {
         return;
     }
     unroll::unroll_short(kernel, algebra, fixes);
+    tidy(kernel, true);
+    hoist_checks(kernel, algebra);
     tidy(kernel, true);
     if how.unroll > 1 && unroll::has_loop(&kernel.body) {
         unroll::unroll_long(kernel, algebra, how.unroll);
@@ -182,6 +194,8 @@ struct Grid<'a> {
     body: Block,
     offsets: [ExprId; 3],
     extents: [ExprId; 3],
+    /// The number of work items on each axis.
+    items: Vec<ExprId>,
 }
 
 impl Grid<'_> {
@@ -240,6 +254,7 @@ impl Grid<'_> {
                 let is_inside = exprs.binary(Lt, tile, past);
                 inside = exprs.binary(And, inside, is_inside);
             }
+            self.items.push(exprs.binary(Sub, past, first));
             tiles.push(self.bounded(tile, [first, past], &mut body));
             seats.push(self.seats(axis, cut, tiles[axis]));
         }

@@ -152,18 +152,7 @@ impl Family {
         let (values, words): (Vec<_>, Vec<_>) = (0..len as usize / per_word)
             .map(|_| kernel.fresh_value(carrier))
             .unzip();
-        let kind = match values[..] {
-            [value] => StmtKind::Load {
-                value,
-                memory,
-                index,
-            },
-            _ => StmtKind::LoadRun {
-                values,
-                memory,
-                index,
-            },
-        };
+        let kind = StmtKind::load(values, memory, index);
         let exprs = &mut kernel.exprs;
         let scalars = (0..len as usize).map(|lane| {
             let mut word = words[lane / per_word];
@@ -201,18 +190,7 @@ impl Family {
                     exprs.binary(BinaryOp::Or, word, bits)
                 })
             });
-        match words.collect::<Vec<_>>() {
-            words if words.len() == 1 => StmtKind::Store {
-                memory,
-                index,
-                expr: words[0],
-            },
-            exprs => StmtKind::StoreRun {
-                memory,
-                index,
-                exprs,
-            },
-        }
+        StmtKind::store(memory, index, words.collect())
     }
 }
 

@@ -160,16 +160,16 @@ pub fn size(block: &[Stmt]) -> usize {
     size.max(1)
 }
 
-/// The inputs among the operands of `roots`, and theirs.
-pub fn inputs_of(exprs: &Exprs, mut roots: Vec<ExprId>) -> Vec<ExprId> {
-    let (mut seen, mut inputs) = (HashSet::new(), Vec::new());
+/// The inputs, ids and values that `roots` are made of, each once.
+pub fn leaves(exprs: &Exprs, mut roots: Vec<ExprId>) -> Vec<ExprId> {
+    let (mut seen, mut leaves) = (HashSet::new(), Vec::new());
     while let Some(expr) = roots.pop() {
         if seen.insert(expr) {
             roots.extend(exprs[expr].operands());
-            inputs.extend(matches!(exprs[expr], Expr::Input(_)).then_some(expr));
+            leaves.extend((exprs[expr].is_leaf() && exprs.bits(expr).is_none()).then_some(expr));
         }
     }
-    inputs
+    leaves
 }
 
 pub fn has_loop(block: &[Stmt]) -> bool {
@@ -178,11 +178,12 @@ pub fn has_loop(block: &[Stmt]) -> bool {
     found
 }
 
-/// Replaces `inputs` by the constants that they are in this launch.
-pub fn fix_inputs(kernel: &mut Kernel, algebra: &mut Algebra<'_>, inputs: Vec<ExprId>) {
+/// Replaces the inputs in `roots` by the constants that they are in this launch.
+pub fn fix_inputs(kernel: &mut Kernel, algebra: &mut Algebra<'_>, roots: Vec<ExprId>) {
     let (mut rewriter, exprs) = (Rewriter::default(), &mut kernel.exprs);
-    for input in inputs {
-        if let Some(value) = algebra.oracle.range(exprs, input).single()
+    for input in leaves(exprs, roots) {
+        if let Expr::Input(_) = exprs[input]
+            && let Some(value) = algebra.oracle.range(exprs, input).single()
             && algebra.oracle.tests(exprs, input, BinaryOp::Eq, value)
         {
             rewriter.bind(input, exprs.integer(exprs.ty(input), value));
@@ -195,7 +196,7 @@ pub fn fix_inputs(kernel: &mut Kernel, algebra: &mut Algebra<'_>, inputs: Vec<Ex
 
 /// Unrolls short loops wholly, and with `fixes_inputs` those too that are short in this launch.
 pub fn unroll_short(kernel: &mut Kernel, algebra: &mut Algebra<'_>, fixes_inputs: bool) {
-    let (mut body, mut inputs) = (std::mem::take(&mut kernel.body), Vec::new());
+    let (mut body, mut counts) = (std::mem::take(&mut kernel.body), Vec::new());
     inside_out(&mut body, &mut |stmt| {
         let StmtKind::For { start, end, .. } = stmt.kind else {
             return;
@@ -217,7 +218,7 @@ pub fn unroll_short(kernel: &mut Kernel, algebra: &mut Algebra<'_>, fixes_inputs
         {
             return;
         }
-        inputs.extend(inputs_of(exprs, vec![difference]));
+        counts.push(difference);
         // The end may have wrapped around.
         let runs = exprs.binary(BinaryOp::Lt, start, end);
         let trips = Trips::of(stmt).expect("it is a `For`");
@@ -225,7 +226,7 @@ pub fn unroll_short(kernel: &mut Kernel, algebra: &mut Algebra<'_>, fixes_inputs
         stmt.kind = when(runs, vec![all.at(stmt.position)]);
     });
     kernel.body = body;
-    fix_inputs(kernel, algebra, inputs);
+    fix_inputs(kernel, algebra, counts);
 }
 
 /// Runs `times` trips of each innermost `For` as one.
@@ -257,7 +258,7 @@ pub fn unroll_long(kernel: &mut Kernel, algebra: &mut Algebra<'_>, times: usize)
 }
 
 /// Calls `visit` on each statement, after those inside it.
-fn inside_out(block: &mut [Stmt], visit: &mut dyn FnMut(&mut Stmt)) {
+pub fn inside_out(block: &mut [Stmt], visit: &mut dyn FnMut(&mut Stmt)) {
     for stmt in block {
         for inner in stmt.kind.blocks_mut() {
             inside_out(inner, visit);

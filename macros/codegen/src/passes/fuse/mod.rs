@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use control::Level;
-use effects::joined;
+pub use effects::joined;
 use varying::Varying;
 
 use super::algebra::Algebra;

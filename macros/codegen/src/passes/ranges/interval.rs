@@ -1,7 +1,7 @@
 //! Arithmetic on ranges of integers.
 
 use crate::Scalar;
-use crate::ir::BinaryOp;
+use crate::ir::{BinaryOp, evaluate};
 
 /// The integers from `low` to `high`, both included. A `bool` is 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,10 +72,13 @@ impl Interval {
             Some(exact) => Self::truth(false, exact.fits(ty)),
             None => Self::all(Scalar::Bool),
         };
-        let is_same = a.single().is_some() && a == b;
+        let singles = a.single().zip(b.single());
+        if let Some(exact) = singles.and_then(|(a, b)| evaluate(op, a, b, ty)) {
+            return Self::exactly(ty.value(ty.wrap(exact)));
+        }
         match op {
-            Eq => Self::truth(is_same, a.meet(b).is_none()),
-            Ne => Self::truth(a.meet(b).is_none(), is_same),
+            Eq => Self::truth(false, a.meet(b).is_none()),
+            Ne => Self::truth(a.meet(b).is_none(), false),
             Lt => Self::truth(a.high < b.low, a.low >= b.high),
             Le => Self::truth(a.high <= b.low, a.low > b.high),
             Gt => b.apply(Lt, a, ty),
