@@ -4,6 +4,7 @@ mod build;
 mod passes;
 mod printer;
 mod readable;
+mod tactics;
 mod variants;
 
 use typecl::ocl;

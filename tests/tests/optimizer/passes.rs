@@ -1,8 +1,9 @@
 //! What each pass does to a small kernel, as C before and after.
 
+use typecl_codegen::Scalar;
 use typecl_codegen::compile::Target;
 use typecl_codegen::ir::BinaryOp::*;
-use typecl_codegen::ir::{Kernel, Space, StmtKind};
+use typecl_codegen::ir::{ExprId, Kernel, Space, StmtKind};
 use typecl_codegen::passes::ranges::{Known, Ranges};
 use typecl_codegen::passes::{self, Placement};
 use typecl_codegen::print::print;
@@ -174,4 +175,78 @@ fn place_and_coalesce() {
     snapshot("place_and_coalesce", kernel, |kernel| {
         passes::place(kernel, placement, &[], false);
     });
+}
+
+/// For a GPU, buffers of 4096 elements and a grid of 64.
+fn placed(name: &str, kernel: Kernel, change: impl FnOnce(&mut Placement)) {
+    let mut placement = Placement {
+        is_cpu: false,
+        has_offset: false,
+        ..Placement::GENERAL
+    };
+    change(&mut placement);
+    let inputs = [4096, 0, 0, 0, 64, 1, 1].map(Some);
+    snapshot(name, kernel, |kernel| {
+        passes::place(kernel, placement, &inputs, true);
+    });
+}
+
+/// Sums the elements from `first` on, as many as `count` gives.
+fn sum(k: &mut Builder, first: ExprId, count: ExprId, checks: bool) {
+    let (sum, zero) = (k.variable("sum"), k.number(0));
+    k.assign(sum, zero);
+    k.count(count, |k, number| {
+        let index = k.binary(Add, first, number);
+        if checks {
+            k.check_bounds(index);
+        }
+        let (old, next) = (k.read(sum), k.load(k.input, index));
+        let new = k.binary(Add, old, next);
+        k.assign(sum, new);
+    });
+    let sum = k.read(sum);
+    k.result(sum);
+}
+
+#[test]
+fn fuse_branches() {
+    let kernel = kernel(|k| {
+        let (is_inner, before) = (k.with(Gt, k.id, 0), k.with(Sub, k.id, 1));
+        let copy = |index| {
+            move |k: &mut Builder| {
+                let loaded = k.load(k.input, index);
+                k.result(loaded);
+            }
+        };
+        k.branch(is_inner, copy(before), copy(k.id));
+    });
+    placed("fuse_branches", kernel, |it| it.lanes[0] = 4);
+}
+
+#[test]
+fn unroll_short() {
+    let kernel = kernel(|k| {
+        let three = k.kernel.exprs.usize(3);
+        sum(k, k.id, three, false);
+    });
+    placed("unroll_short", kernel, |it| it.lanes[0] = 4);
+}
+
+#[test]
+fn hoist_and_unroll() {
+    let kernel = kernel(|k| {
+        let first = k.argument();
+        let first = k.kernel.exprs.cast(first, Scalar::USIZE);
+        sum(k, first, k.len, true);
+    });
+    placed("hoist_and_unroll", kernel, |it| it.unroll = 2);
+}
+
+#[test]
+fn stage() {
+    let kernel = kernel(|k| {
+        let zero = k.kernel.exprs.usize(0);
+        sum(k, zero, k.len, false);
+    });
+    placed("stage", kernel, |it| it.staging_group = Some([64, 1, 1]));
 }

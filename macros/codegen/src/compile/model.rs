@@ -1,6 +1,6 @@
 //! The cost model, which chooses the tactic that a launch tries first.
 
-use super::survey::{Access, Survey};
+use super::survey::{Access, LINE, Survey};
 use super::tactic::MOST_LANES;
 use super::{Launch, Tactic, Target};
 use crate::ir::{Handle, Kernel, Space};
@@ -9,9 +9,6 @@ use crate::passes::WIDEST;
 /// The most operations in the code of a work item that the model chooses, and that anyone may.
 const USUAL_SIZE: usize = 8 << 10;
 const LARGEST_SIZE: usize = 24 << 10;
-/// The bytes that a GPU's caches move at once.
-const LINE: usize = 128;
-
 /// Drivers build no kernel with many registers for a larger group.
 const STAGING_GROUP: usize = 256;
 
@@ -29,6 +26,7 @@ pub struct Situation<'a> {
 impl Situation<'_> {
     pub fn first(&self) -> Tactic {
         let tactic = match self.survey.hot_size {
+            _ if self.target.is_cpu => self.for_cpu(),
             0 => self.for_streams(),
             _ => self.for_loops(),
         };
@@ -94,11 +92,9 @@ impl Situation<'_> {
     /// The usual group for staging, unless that has nothing to gain.
     fn staging_group(&self) -> Option<[usize; 3]> {
         let survey = &self.survey;
-        let is_far = |it: &Access| it.strides[0].is_some_and(|it| it >= LINE);
+        let is_far = Access::is_far;
         let is_shared = |it: &Access| it.strides[..self.dimensions].contains(&Some(0));
-        let mut moving = survey
-            .hot_loads()
-            .filter(|it| it.step.is_some_and(|it| it > 0));
+        let mut moving = survey.moving_loads();
         match self.dimensions {
             _ if !self.can_fuse || self.can_fault || survey.has_atomic => None,
             2.. if survey.hot_size == 0 => {
@@ -106,7 +102,7 @@ impl Situation<'_> {
                 stores.any(is_far).then_some([32, 8, 1])
             }
             _ if !moving.any(|it| is_far(it) || is_shared(it)) => None,
-            1 if survey.hot_loads().any(is_far) => Some([32, 1, 1]),
+            1 if survey.moving_loads().any(is_far) => Some([32, 1, 1]),
             1 => Some([128, 1, 1]),
             _ => Some([16, 16, 1]),
         }
@@ -119,7 +115,7 @@ impl Situation<'_> {
             .extents
             .into_iter()
             .fold(1, usize::saturating_mul);
-        let least = self.target.compute_units * if self.target.is_cpu { 16 } else { least };
+        let least = self.target.compute_units * least;
         let mut lanes = [1; 3];
         for &axis in axes
             .iter()
@@ -142,7 +138,7 @@ impl Situation<'_> {
             let is_aligned = others
                 .filter_map(|it| access.strides[it])
                 .all(|it| it % WIDEST == 0);
-            Some(match is_aligned || self.target.is_cpu {
+            Some(match is_aligned {
                 true => WIDEST >> stride.trailing_zeros().min(WIDEST.ilog2()),
                 // Single bytes are slow enough that sharing them is worth the gaps.
                 false => (4 / access.bytes).max(1),
@@ -163,32 +159,60 @@ impl Situation<'_> {
             .widest(1)
             .unwrap_or(1)
             .max(if most[0] == 1 { 8 } else { 4 });
-        if self.target.is_cpu && most[0] > 1 {
-            // A CPU's vectors hold two of the widest accesses.
-            most[0] *= 2;
-        }
         let across = self.grown(most, &[0], 64)[0];
         Tactic {
             lanes: [across, self.grown(most, &[1], 256 * across)[1], 1],
-            unroll: if survey.work > survey.size / 2 * 3 {
-                2
-            } else {
-                1
-            },
+            unroll: if survey.has_short_loop { 2 } else { 1 },
             ..Tactic::PLAIN
         }
+    }
+
+    /// The first two axes along which neighbours load the same in a loop.
+    fn sharing_axes(&self) -> Vec<usize> {
+        let shares = |&axis: &usize| {
+            self.survey
+                .moving_loads()
+                .any(|it| it.strides[axis] == Some(0))
+        };
+        (0..self.dimensions).filter(shares).take(2).collect()
+    }
+
+    /// A CPU's driver makes vectors of neighbouring work items only if they run straight, over
+    /// neighbouring words. Otherwise it can make them of lanes.
+    fn for_cpu(&self) -> Tactic {
+        let survey = &self.survey;
+        let narrowest = survey.accesses.iter().map(|it| it.bytes).min().unwrap_or(4);
+        let row = (2 * WIDEST / narrowest).max(8);
+        let mut tactic = Tactic::PLAIN;
+        let most = if survey.has_ragged_loop || survey.has_atomic {
+            [1; 3]
+        } else if survey.hot_size > 0 {
+            tactic.unroll = if survey.has_open_loop { 1 } else { 4 };
+            [8, if self.sharing_axes() == [0, 1] { 8 } else { 1 }, 1]
+        } else if survey.has_image {
+            [1, 4, 1]
+        } else if self.dimensions == 1 {
+            [row, 1, 1]
+        } else if survey.accesses.iter().any(Access::is_far) {
+            [8, 8, 1]
+        } else if survey.has_clamp || survey.has_short_loop || narrowest < 4 {
+            tactic.splits = self.launch.extents[0] >= 32 * 16;
+            [if tactic.splits { 32 } else { 8 }, 1, 1]
+        } else {
+            [1; 3]
+        };
+        tactic.lanes = self.grown(most, &[0, 1], 16);
+        tactic
     }
 
     /// Lanes pay where they share what a loop loads.
     fn for_loops(&self) -> Tactic {
         let survey = &self.survey;
-        let moving = || survey.hot_loads().filter(|it| it.step != Some(0));
-        let shares = |&axis: &usize| moving().any(|it| it.strides[axis] == Some(0));
-        let shared: Vec<_> = (0..self.dimensions).filter(shares).take(2).collect();
+        let (moving, shared) = (|| survey.moving_loads(), self.sharing_axes());
         // Each work item walks along lines of its own.
         let walks_alone = moving().filter_map(|it| {
             let step = it.step.filter(|&step| step < WIDEST)?;
-            it.strides[0].filter(|&it| it >= LINE).map(|_| LINE / step)
+            it.is_far().then(|| LINE / step)
         });
         let (lanes, unroll) = match (walks_alone.max(), shared.len()) {
             _ if survey.has_open_loop => ([1; 3], 1),

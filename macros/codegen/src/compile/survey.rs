@@ -3,11 +3,14 @@
 //! These are estimates for choosing a tactic. Nothing relies on them.
 
 use super::Launch;
-use crate::ir::{Expr, ExprId, Handle, Kernel, Space, Stmt, StmtKind, Value};
+use crate::ir::{BinaryOp, Expr, ExprId, Handle, Kernel, Space, Stmt, StmtKind, Value};
 use crate::passes::unroll::{MOST_UNROLLED, SHORT, size};
 
 /// The trips of a loop whose bounds are loaded.
 const USUAL_TRIPS: usize = 16;
+
+/// The bytes that a GPU's caches move at once.
+pub const LINE: usize = 128;
 
 /// A load from a buffer, or a store.
 #[derive(Debug)]
@@ -20,6 +23,13 @@ pub struct Access {
     pub is_hot: bool,
     /// The bytes between what it accesses on two trips of that loop.
     pub step: Option<usize>,
+}
+
+impl Access {
+    /// Whether neighbours on the first axis touch different lines.
+    pub fn is_far(&self) -> bool {
+        self.strides[0].is_some_and(|it| it >= LINE)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -35,6 +45,9 @@ pub struct Survey {
     pub has_open_loop: bool,
     /// Whether a loop's bounds are loaded.
     pub has_ragged_loop: bool,
+    pub has_short_loop: bool,
+    /// Whether it takes the least or the greatest of integers.
+    pub has_clamp: bool,
     pub has_image: bool,
     pub has_atomic: bool,
 }
@@ -52,8 +65,10 @@ impl Survey {
         walk.survey
     }
 
-    pub fn hot_loads(&self) -> impl Iterator<Item = &Access> {
-        self.accesses.iter().filter(|it| it.is_hot && !it.is_store)
+    /// The loads whose index changes from trip to trip of a long loop.
+    pub fn moving_loads(&self) -> impl Iterator<Item = &Access> {
+        let moves = |it: &&Access| it.is_hot && !it.is_store && it.step != Some(0);
+        self.accesses.iter().filter(moves)
     }
 }
 
@@ -130,6 +145,8 @@ impl Walk<'_> {
             if !std::mem::replace(&mut self.is_counted[expr.index()], true) {
                 let expr = &self.kernel.exprs[expr];
                 count += usize::from(!expr.is_leaf());
+                self.survey.has_clamp |=
+                    matches!(expr, Expr::Binary(BinaryOp::Min | BinaryOp::Max, ..));
                 pending.extend(expr.operands());
             }
         }
@@ -159,6 +176,7 @@ impl Walk<'_> {
                 let each: usize = kind.blocks().map(|it| self.unrolled_size(it).max(1)).sum();
                 if trips.is_some() && count <= SHORT && count * each <= MOST_UNROLLED {
                     inner.copies *= count;
+                    self.survey.has_short_loop = true;
                 } else {
                     (inner.is_hot, inner.counter) = (true, counter);
                 }

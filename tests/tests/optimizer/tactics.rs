@@ -1,0 +1,141 @@
+//! Kernels for which each rewrite is made, with that rewrite forced, against plain Rust.
+
+use std::fmt::Debug;
+
+use typecl::prelude::*;
+use typecl::tuning::{Mode, inspect};
+use typecl::{Element, Error};
+use typecl_tests::device;
+
+/// Small whole numbers, so that no mistake hides in rounding.
+fn floats(len: usize) -> Vec<f32> {
+    (0..len).map(|it| (it * 37 % 23) as f32 - 11.0).collect()
+}
+
+/// Launches with `tactic`, compares the output with `expected`, and returns the C.
+fn forced<T: Element + Clone + Default + PartialEq + Debug>(
+    tactic: &str,
+    expected: &[T],
+    launch: impl FnOnce(&mut Buffer<T>) -> typecl::Result<()>,
+) -> String {
+    let mut output = device()
+        .upload(&vec![T::default(); expected.len()])
+        .unwrap();
+    let mode = Mode::Force(tactic.parse().unwrap());
+    let launches = mode.scope(|| inspect(|| launch(&mut output))).unwrap();
+    assert_eq!(output.to_vec().unwrap(), expected, "with {tactic}");
+    launches[0].source().unwrap()
+}
+
+#[kernel]
+fn product(id: Id<2>, n: usize, k: usize, a: &[f32], b: &[f32], c: &mut [f32]) {
+    let mut sum = 0.0;
+    for i in 0..k {
+        sum += a[id.y() * k + i] * b[i * n + id.x()];
+    }
+    c[id.y() * n + id.x()] = sum;
+}
+
+#[test]
+fn a_group_shares_tiles() {
+    let device = device();
+    for [n, m, k] in [[16, 16, 128], [19, 13, 101]] {
+        let (a, b, mut c) = (floats(m * k), floats(k * n), vec![0.0; m * n]);
+        product::on_host([n, m], n, k, &a, &b, &mut c);
+        let (a, b) = (device.upload(&a).unwrap(), device.upload(&b).unwrap());
+        let source = forced("lanes=4x2/unroll=4/group=4x4/stage", &c, |c| {
+            product::launch(&device, [n, m], n, k, &a, &b, c)
+        });
+        assert!(source.contains("__local float a_tile"), "{source}");
+        assert!(source.contains("__local float b_tile"), "{source}");
+    }
+}
+
+#[test]
+fn rows_are_loaded_by_the_whole_group() {
+    let (device, [m, k]) = (device(), [21, 131]);
+    let (a, b, mut c) = (floats(m * k), floats(k), vec![0.0; m]);
+
+    #[kernel]
+    fn rows(id: Id<1>, k: usize, a: &[f32], b: &[f32], c: &mut [f32]) {
+        c[id.x()] = (0..k).map(|i| a[id.x() * k + i] * b[i]).sum();
+    }
+    rows::on_host(m, k, &a, &b, &mut c);
+    let (a, b) = (device.upload(&a).unwrap(), device.upload(&b).unwrap());
+    let source = forced("group=8/stage", &c, |c| {
+        rows::launch(&device, m, k, &a, &b, c)
+    });
+    assert!(source.contains("__local float a_tile"), "{source}");
+}
+
+#[test]
+fn columns_are_stored_by_the_whole_group() {
+    #[kernel]
+    fn turn(id: Id<2>, width: usize, height: usize, src: &[f32], dst: &mut [f32]) {
+        dst[id.x() * height + id.y()] = src[id.y() * width + id.x()];
+    }
+    let (device, [width, height]) = (device(), [11, 37]);
+    let (src, mut dst) = (floats(width * height), vec![0.0; width * height]);
+    turn::on_host([width, height], width, height, &src, &mut dst);
+    let src = device.upload(&src).unwrap();
+    let source = forced("lanes=1x4/group=4x4/stage", &dst, |dst| {
+        turn::launch(&device, [width, height], width, height, &src, dst)
+    });
+    assert!(source.contains("__local float dst_tile"), "{source}");
+}
+
+#[kernel]
+fn spans(id: Id<1>, starts: &[u32], values: &[f32], sums: &mut [f32]) {
+    for i in starts[id.x()] as usize..starts[id.x() + 1] as usize {
+        sums[id.x()] += values[i];
+    }
+}
+
+#[test]
+fn a_check_that_left_its_loop_still_fails_where_rust_does() {
+    let (device, values, mut sums) = (device(), floats(23), vec![0.0; 5]);
+    let (good, bad) = ([0, 9, 9, 2, 13, 23], [0, 9, 9, 2, 13, 29]);
+    spans::on_host(5, &good, &values, &mut sums);
+    let values = device.upload(&values).unwrap();
+    for tactic in ["unroll=4", "lanes=2/unroll=2"] {
+        let launch = |starts: &[u32], sums: &mut Buffer<f32>| {
+            spans::launch(&device, 5, &device.upload(starts)?, &values, sums)
+        };
+        forced(tactic, &sums, |sums| launch(&good, sums));
+
+        let mut sums = device.upload(&sums).unwrap();
+        let mode = Mode::Force(tactic.parse().unwrap());
+        let failure = mode.scope(|| launch(&bad, &mut sums).and_then(|()| sums.to_vec()));
+        let failure = failure.unwrap_err();
+        assert!(matches!(failure, Error::Panic { .. }), "{failure}");
+        assert!(
+            failure
+                .to_string()
+                .contains("the len is 23 but the index is 23"),
+            "{failure}"
+        );
+    }
+}
+
+#[test]
+fn a_radius_that_keeps_changing_stops_getting_variants() {
+    #[kernel]
+    fn window(id: Id<1>, radius: usize, src: &[f32], dst: &mut [f32]) {
+        for i in 0..2 * radius + 1 {
+            dst[id.x()] += src[id.x() + i];
+        }
+    }
+    let (device, src) = (device(), floats(64));
+    let on_device = device.upload(&src).unwrap();
+    let sources = (1..=12).map(|radius| {
+        let mut dst = vec![0.0; 32];
+        window::on_host(32, radius, &src, &mut dst);
+        forced("lanes=2", &dst, |dst| {
+            window::launch(&device, 32, radius, &on_device, dst)
+        })
+    });
+    let mut sources: Vec<_> = sources.collect();
+    assert!(!sources[0].contains("for ("), "{}", sources[0]);
+    sources.dedup();
+    assert_eq!(sources.len(), 5);
+}
