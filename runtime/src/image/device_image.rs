@@ -178,7 +178,7 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
             true => (
                 image.image_buffer()?.ok_or(Error::Unshareable {
                     object: "image",
-                    reason: "the driver does not tell which buffer it lies in",
+                    reason: "the driver no longer gives the buffer under it; keep a handle to that",
                 })?,
                 Some(OverBuffer { image, context }),
             ),

@@ -31,17 +31,7 @@ impl Queue {
 
     /// The program of a kernel that was built for this queue's device.
     pub fn binary(&self, kernel: &Kernel) -> Result<Vec<u8>> {
-        // SAFETY: `query` passes room for `capacity` bytes.
-        let program = Info::query("clGetKernelInfo", |capacity, value, size| unsafe {
-            ffi::clGetKernelInfo(
-                kernel.0.as_ptr(),
-                ffi::CL_KERNEL_PROGRAM,
-                capacity,
-                value,
-                size,
-            )
-        })?;
-        let program = program.number() as usize as ffi::cl_program;
+        let program = kernel.2.as_ptr();
         let ask = |name| {
             // SAFETY: the kernel keeps its program alive, and `query` passes room for `capacity` bytes.
             Info::query("clGetProgramInfo", |capacity, value, size| unsafe {

@@ -41,18 +41,10 @@ pub enum ExternalValue<'a> {
     Sampler(&'a ocl::Sampler),
 }
 
-fn kernel_info(kernel: ffi::cl_kernel, name: ffi::cl_kernel_info) -> Result<usize> {
-    // SAFETY: `query` passes room for `capacity` bytes.
-    let info = Info::query("clGetKernelInfo", |capacity, value, size| unsafe {
-        ffi::clGetKernelInfo(kernel, name, capacity, value, size)
-    });
-    info.map(|info| info.number() as usize)
-}
-
 impl Kernel {
     /// The kernel `name` of the same program.
     pub fn sibling(&self, name: &str) -> Result<ExternalKernel> {
-        let program = kernel_info(self.0.as_ptr(), ffi::CL_KERNEL_PROGRAM)? as ffi::cl_program;
+        let program = self.2.as_ptr();
         let name = CString::new(name).unwrap_or_default();
         // SAFETY: `self` keeps the program alive, and the name ends in a NUL.
         let kernel = create("clCreateKernel", |code| unsafe {
@@ -66,7 +58,17 @@ impl Kernel {
 
 impl ExternalKernel {
     pub fn arity(&self) -> Result<usize> {
-        kernel_info(self.0.as_ptr(), ffi::CL_KERNEL_NUM_ARGS)
+        // SAFETY: `query` passes room for `capacity` bytes.
+        let count = Info::query("clGetKernelInfo", |capacity, value, size| unsafe {
+            ffi::clGetKernelInfo(
+                self.0.as_ptr(),
+                ffi::CL_KERNEL_NUM_ARGS,
+                capacity,
+                value,
+                size,
+            )
+        })?;
+        Ok(count.number() as usize)
     }
 
     /// Its program was built from source with `-cl-kernel-arg-info`.

@@ -62,8 +62,11 @@ impl Memory {
         let buffer = Info::query("clGetImageInfo", |capacity, value, size| unsafe {
             ffi::clGetImageInfo(self.0, ffi::CL_IMAGE_BUFFER, capacity, value, size)
         })?;
-        let buffer = Some(buffer.number() as usize as ffi::cl_mem).filter(|it| !it.is_null());
-        Ok(buffer.map(|buffer| std::mem::ManuallyDrop::new(Self(buffer)).share()))
+        let buffer = buffer.number() as usize as ffi::cl_mem;
+        // SAFETY: the image keeps its buffer alive. Intel's driver may still have forgotten it.
+        let is_held =
+            !buffer.is_null() && unsafe { ffi::clRetainMemObject(buffer) } == ffi::CL_SUCCESS;
+        Ok(is_held.then(|| Self(buffer)))
     }
 }
 

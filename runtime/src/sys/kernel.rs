@@ -9,7 +9,9 @@ use super::{Event, Info, Memory, Queue, check, create};
 use crate::{Error, Result};
 
 /// A kernel object. It keeps its program alive, but not its arguments.
-pub struct Kernel(pub(super) core::Kernel, Arguments);
+///
+/// It holds that program's handle, since Intel's driver forgets one that only a kernel keeps.
+pub struct Kernel(pub(super) core::Kernel, Arguments, pub(super) core::Program);
 
 /// What the driver has as a kernel's arguments. Those that stay the same are not set again.
 #[derive(Default)]
@@ -96,7 +98,7 @@ impl Queue {
         })?;
         // SAFETY: the kernel is new, and this is its one owner.
         let kernel = unsafe { core::Kernel::from_raw_create_ptr(kernel) };
-        Ok(Ok(Kernel(kernel, Arguments::default())))
+        Ok(Ok(Kernel(kernel, Arguments::default(), owner)))
     }
 
     pub fn kernel_info(

@@ -142,9 +142,8 @@ fn every_kind_of_image_comes_back_from_ocl() -> Result {
         let (device, pixels) = (device(), Vec::from_iter(0..12));
         let mut first = DeviceImage::<R<u32>, N, K>::from_pixels(&device, &shape, &pixels)?;
         let theirs = unsafe { first.to_ocl::<u32>()? };
-        drop(first);
         let second = unsafe { DeviceImage::<R<u32>, N, K>::from_ocl(&device, &theirs)? };
-        drop(theirs);
+        drop((first, theirs));
         assert_eq!(
             (second.dims(), second.to_vec()?),
             (shape.to_dims()?, pixels)
