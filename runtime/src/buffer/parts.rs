@@ -86,6 +86,7 @@ impl<T: Element, const D: usize> Buffer<T, D> {
         self.fill_block(&self.block(&rect, Side::Destination)?, value)
     }
 
+    #[inline]
     pub(crate) fn block(&self, rect: &Rect<D>, side: Side) -> Result<Block> {
         Ok(rect.block(side, Enclosure::Buffer(self.dims.xyz(1)))?)
     }

@@ -155,6 +155,7 @@ impl Storage {
     }
 
     /// Has `enqueue` queue commands that may not block, in order with those of other queues.
+    #[inline]
     fn with_queue<R>(
         &self,
         access: Access,
@@ -171,6 +172,7 @@ impl Storage {
     }
 
     /// Has `write` replace bytes with sound ones. If that is all of them, it clears a panic.
+    #[inline]
     pub fn write_with(
         &mut self,
         is_whole: bool,
@@ -184,6 +186,7 @@ impl Storage {
     }
 
     /// Has `copy` replace bytes with those of `source`, whose panic goes with them.
+    #[inline]
     pub fn copy_with(
         &mut self,
         source: &Self,
@@ -195,6 +198,9 @@ impl Storage {
         session.make_room()?;
         let uses = [(&source.order, Access::Read), (&self.order, Access::Write)];
         let _turn = Turn::begin(session, uses.into_iter())?;
+        if source.outcome.is_none() && self.outcome.is_none() {
+            return copy(&session.queue, &self.memory);
+        }
         let kept = self.outcome.iter().filter(|_| !is_whole);
         let upstream = kept.chain(&source.outcome);
         let needs = Needs::of_copy(self.device.key());
@@ -202,14 +208,20 @@ impl Storage {
         Ok(())
     }
 
+    #[inline]
     pub fn expect_device(&self, device: &Device) -> Result<()> {
         if self.device == *device {
             return Ok(());
         }
-        Err(Error::ForeignBuffer {
+        Err(self.foreign_on(device))
+    }
+
+    #[cold]
+    fn foreign_on(&self, device: &Device) -> Error {
+        Error::ForeignBuffer {
             owner: format!("{:?}", self.device),
             device: format!("{device:?}"),
-        })
+        }
     }
 
     /// Repeats `pattern`, whose length divides the size.
@@ -254,6 +266,7 @@ impl Storage {
     }
 
     /// Runs `read`, which waits for the queue, unless the bytes carry a panic.
+    #[inline]
     pub fn read_with<R>(&self, read: impl FnOnce(&sys::Queue) -> Result<R>) -> Result<R> {
         self.wait_with(Access::Read, read)
     }
@@ -266,6 +279,7 @@ impl Storage {
         self.wait_with(Access::Write, |queue| modify(queue, &self.memory))
     }
 
+    #[inline]
     fn wait_with<R>(
         &self,
         access: Access,

@@ -243,6 +243,7 @@ impl Drop for Device {
 }
 
 impl PartialEq for Device {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.shared, other.shared)
     }

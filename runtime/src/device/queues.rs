@@ -79,16 +79,14 @@ impl Device {
         let started = self.session().and_then(|session| {
             session.make_room()?;
             session.ledger.checkpoint(&session.queue)?;
-            Ok((
-                session,
-                session.ledger.has_output(),
-                session.queue.marker()?,
-            ))
+            let (has_output, backlog) = (session.ledger.has_output(), session.backlog());
+            Ok((session, has_output, backlog, session.queue.marker()?))
         });
         let inbox = Inbox::current(self.key());
         async move {
-            let (session, has_output, end) = started?;
+            let (session, has_output, backlog, end) = started?;
             end.done().await?;
+            session.clear(backlog);
             match has_output {
                 true => session.ledger.settle(&session.queue)?,
                 false => session.ledger.catch_up()?,

@@ -31,6 +31,11 @@ pub(crate) struct Session {
     new_bytes: AtomicU64,
 }
 
+pub(super) struct Backlog {
+    commands: usize,
+    bytes: u64,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     /// Every handle that was found, and not made from another, has it.
@@ -183,18 +188,29 @@ impl Session {
 
     /// Runs a command that blocks until the queue is empty.
     pub fn wait_with<R>(&self, command: impl FnOnce(&sys::Queue) -> Result<R>) -> Result<R> {
-        // What other threads queue meanwhile, up to the bounds, goes on counting.
-        let (commands, bytes) = (
-            self.queued_commands.load(Relaxed),
-            self.new_bytes.load(Relaxed),
-        );
-        let result = command(&self.queue)?;
-        let _ = self
-            .queued_commands
-            .fetch_update(Relaxed, Relaxed, |now| Some(now.saturating_sub(commands)));
-        let _ = self
-            .new_bytes
-            .fetch_update(Relaxed, Relaxed, |now| Some(now.saturating_sub(bytes)));
-        Ok(result)
+        let backlog = self.backlog();
+        command(&self.queue).inspect(|_| self.clear(backlog))
+    }
+
+    /// What counts towards the bounds now.
+    #[inline]
+    pub(super) fn backlog(&self) -> Backlog {
+        Backlog {
+            commands: self.queued_commands.load(Relaxed),
+            bytes: self.new_bytes.load(Relaxed),
+        }
+    }
+
+    /// Comes when all of a backlog has run. What was queued meanwhile goes on counting.
+    #[inline]
+    pub(super) fn clear(&self, Backlog { commands, bytes }: Backlog) {
+        if commands > 0 {
+            let rest = |now: usize| Some(now.saturating_sub(commands));
+            let _ = self.queued_commands.fetch_update(Relaxed, Relaxed, rest);
+        }
+        if bytes > 0 {
+            let rest = |now: u64| Some(now.saturating_sub(bytes));
+            let _ = self.new_bytes.fetch_update(Relaxed, Relaxed, rest);
+        }
     }
 }

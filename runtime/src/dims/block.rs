@@ -85,6 +85,7 @@ pub struct Block {
 
 impl Block {
     /// Axes from `axes` on have an extent of 1 and an origin of 0.
+    #[inline(always)]
     pub(super) fn new(
         side: Side,
         axes: usize,
@@ -148,6 +149,7 @@ impl Block {
     }
 
     /// All of an array with these extents, whose product fits an `isize`.
+    #[inline]
     pub fn packed(extents: [usize; 3]) -> Self {
         let [width, height, depth] = extents;
         Self {
@@ -161,6 +163,7 @@ impl Block {
     }
 
     /// Part of a line.
+    #[inline]
     pub fn line(range: Range<usize>) -> Self {
         Self {
             origin: [range.start, 0, 0],
@@ -168,24 +171,29 @@ impl Block {
         }
     }
 
+    #[inline]
     pub fn extents(&self) -> [usize; 3] {
         self.extents
     }
 
+    #[inline]
     pub fn origin(&self) -> [usize; 3] {
         self.origin
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.extents.iter().product()
     }
 
     /// The row and slice pitches for elements of `size` bytes. OpenCL too takes 0 for a default.
+    #[inline]
     pub fn byte_pitches(&self, size: usize) -> [usize; 2] {
         self.pitches.map(|pitch| pitch * size)
     }
 
     /// From the first element to the last, gaps included.
+    #[inline]
     pub fn span(&self) -> Range<usize> {
         if self.len() == 0 {
             return 0..0;
@@ -194,6 +202,7 @@ impl Block {
         self.row_start(0, 0)..self.row_start(height - 1, depth - 1) + width
     }
 
+    #[inline]
     pub fn is_contiguous(&self) -> bool {
         self.span().len() == self.len()
     }
@@ -219,6 +228,7 @@ impl Block {
         })
     }
 
+    #[inline]
     fn row_start(&self, y: usize, z: usize) -> usize {
         let ([x0, y0, z0], [row, slice]) = (self.origin, self.pitches);
         x0 + (y0 + y) * row + (z0 + z) * slice

@@ -102,6 +102,7 @@ impl<const D: usize> Rect<D> {
     }
 
     /// The region on one side, if it lies inside `enclosure`.
+    #[inline(always)]
     pub(crate) fn block(&self, side: Side, enclosure: Enclosure) -> Result<Block, RegionError> {
         let (origin, pitches) = (self.origins[side as usize], self.pitches[side as usize]);
         Block::new(side, D, self.region.xyz(1), origin, pitches, enclosure)

@@ -34,6 +34,7 @@ pub(crate) struct Needs {
 
 impl Needs {
     /// A copy only passes on the panics of what it reads and of what it leaves as it is.
+    #[inline]
     pub fn of_copy(device: usize) -> Self {
         static NO_KERNEL: LazyLock<Kernel> = LazyLock::new(Kernel::default);
         Self {
@@ -186,6 +187,7 @@ impl Ledger {
     }
 
     /// Whether a listed launch may have printed.
+    #[inline]
     pub fn has_output(&self) -> bool {
         self.has_output.load(Ordering::Relaxed)
     }

@@ -184,6 +184,7 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
             })
     }
 
+    #[inline]
     fn block(&self, rect: &Rect<N>, side: Side) -> Result<Block> {
         Ok(rect.block(side, Enclosure::Image(self.dims.xyz(1)))?)
     }
@@ -197,6 +198,7 @@ impl<F: Format, const N: usize, K: Kind<N>> DeviceImage<F, N, K> {
         Block::packed(self.dims.xyz(1))
     }
 
+    #[inline]
     fn is_whole(&self, block: &Block) -> bool {
         block.len() * size_of::<F::Pixel>() == self.storage.bytes()
     }

@@ -40,6 +40,7 @@ impl<'a, P: Element> ImageMemory<'a, P> {
         (self.kind == MemObjectType::Image1dBuffer).then_some(self.memory)
     }
 
+    #[inline]
     pub fn region(&self, block: &Block) -> Region<'a> {
         let pixel_bytes = size_of::<P>();
         if let Some(buffer) = self.buffer() {
@@ -256,6 +257,7 @@ impl Queue {
     }
 
     /// Runs a command that gets the queue, an origin and a region.
+    #[inline]
     fn on_block(
         &self,
         call: &'static str,

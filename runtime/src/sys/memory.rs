@@ -132,6 +132,7 @@ impl Queue {
     }
 
     /// Queues a copy between blocks of the same extents, whose elements are `size` bytes.
+    #[inline]
     pub fn copy_block(
         &self,
         (source, from): (&Memory, &Block),

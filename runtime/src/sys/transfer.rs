@@ -53,6 +53,7 @@ impl<'a> Region<'a> {
     }
 
     /// A block of a buffer whose elements are `size` bytes.
+    #[inline]
     pub(super) fn rect(memory: &'a Memory, block: &Block, size: usize) -> Self {
         let scale = |[x, y, z]: [usize; 3]| [x * size, y, z];
         Self {
@@ -66,6 +67,7 @@ impl<'a> Region<'a> {
     }
 
     /// The bytes of one step along x.
+    #[inline]
     pub(super) fn unit(&self) -> usize {
         match self.shape {
             Shape::Image { pixel_bytes, .. } => pixel_bytes,
@@ -73,6 +75,7 @@ impl<'a> Region<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn bytes(&self) -> usize {
         self.extents.iter().product::<usize>() * self.unit()
     }
@@ -160,6 +163,7 @@ impl Queue {
         self.send(region, &data[span], pitches)
     }
 
+    #[inline]
     pub(super) fn send<T: Element>(
         &self,
         region: Region<'_>,
@@ -175,6 +179,7 @@ impl Queue {
         unsafe { self.transfer(region, host) }
     }
 
+    #[inline]
     pub(super) fn receive<T: Element>(
         &self,
         region: Region<'_>,
@@ -191,6 +196,7 @@ impl Queue {
     }
 
     /// Waits until the host's side, for which the caller answers, is free again.
+    #[inline]
     unsafe fn transfer(&self, region: Region<'_>, host: HostSide) -> Result<()> {
         // SAFETY: the caller's promise, and both wait.
         unsafe {
@@ -259,6 +265,7 @@ impl Queue {
 
 impl HostSide {
     /// Panics unless `slice` holds the rows of `region`, which is not empty, at these pitches.
+    #[inline]
     pub fn new<T: Element>(
         region: &Region<'_>,
         slice: *mut [T],
