@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, path};
 
 use typecl::prelude::*;
+use typecl::tuning::inspect;
 
 use crate::Result;
 use crate::opencl::{Floats, build};
@@ -77,22 +78,22 @@ fn child(device: &Device, part: &str) -> Result<Duration> {
     let src = device.upload(src.as_slice())?.reshape([SIDE; 2])?;
     device.finish()?;
 
-    let start = Instant::now();
-    if part != "result" {
-        let source = denoise::source()?;
-        let printed = start.elapsed();
-        return match part {
-            "source" => Ok(printed),
-            _ => build(device, &source, Floats::Strict).map(|_| start.elapsed() - printed),
-        };
+    if part == "build" {
+        let (source, start) = (denoise::source()?, Instant::now());
+        return build(device, &source, Floats::Strict).map(|_| start.elapsed());
     }
-    denoise::launch(device, [SIDE; 2], 0.5, &src, &mut dst)?;
+    let start = Instant::now();
+    let seen = inspect(|| denoise::launch(device, [SIDE; 2], 0.5, &src, &mut dst))?;
     device.finish()?;
     let time = start.elapsed();
-    match dst.to_vec()? == expected.as_slice() {
-        true => Ok(time),
-        false => Err("typecl differs from plain Rust".into()),
+    if dst.to_vec()? != expected.as_slice() {
+        return Err("typecl differs from plain Rust".into());
     }
+    Ok(if part == "translation" {
+        seen[0].translation_time()
+    } else {
+        time
+    })
 }
 
 /// The median of three processes. A cold one has no cache, not even the driver's own.
@@ -135,7 +136,7 @@ pub fn run(device: &Device, report: &mut Report) -> Result {
         (
             "typecl, no cache",
             time("result", true)?,
-            format!("of ours, source() is {:.2?}", time("source", true)?),
+            format!("of ours, Rust to C is {:.2?}", time("translation", false)?),
         ),
         (
             "ocl, the build alone",

@@ -3,9 +3,10 @@
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use typecl_codegen::compile::{Launch, Plan, Program, Tactic, Variant, VariantKey};
 
@@ -22,6 +23,8 @@ const STACK_BYTES: usize = 256 << 20;
 pub(crate) struct Compiled {
     pub program: Program,
     pub classes: Classes,
+    /// What our own compiler has taken so far.
+    nanoseconds: AtomicU64,
     builds: Mutex<Vec<(BuildKey, &'static Slot<Built>)>>,
 }
 
@@ -41,10 +44,12 @@ impl Compiled {
             all.entry(kernel.id).or_insert_with(Slot::leak)
         });
         slot.get_or_make(|| {
+            let start = Instant::now();
             let program = Program::new((kernel.lower)()?);
             Ok(Self {
                 classes: Classes::new(program.kernel()),
                 program,
+                nanoseconds: AtomicU64::new(start.elapsed().as_nanos() as u64),
                 builds: Mutex::default(),
             })
         })
@@ -61,16 +66,28 @@ impl Compiled {
         launch: &Launch<'_>,
         tactic: Option<Tactic>,
     ) -> Result<Plan> {
-        catch_unwind(AssertUnwindSafe(|| match tactic {
-            None => self.program.plan(device.target(), launch),
-            Some(tactic) => self.program.plan_with(device.target(), launch, tactic),
-        }))
-        .map_err(bug)
+        let plan = |program: &Program| match tactic {
+            None => program.plan(device.target(), launch),
+            Some(tactic) => program.plan_with(device.target(), launch, tactic),
+        };
+        catch_unwind(AssertUnwindSafe(|| self.timed(plan))).map_err(bug)
+    }
+
+    /// Counts `work` as translation.
+    pub fn timed<R>(&self, work: impl FnOnce(&Program) -> R) -> R {
+        let start = Instant::now();
+        let result = work(&self.program);
+        (self.nanoseconds).fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        result
+    }
+
+    pub fn translation_time(&self) -> Duration {
+        Duration::from_nanos(self.nanoseconds.load(Ordering::Relaxed))
     }
 
     /// It needs a large stack.
     pub fn variant(&'static self, device: &Device, key: VariantKey) -> Result<Variant> {
-        let variant = self.program.variant(device.target(), key);
+        let variant = self.timed(|program| program.variant(device.target(), key));
         variant.map_err(|reason| Error::Unsupported {
             reason,
             kernel: self.name(),

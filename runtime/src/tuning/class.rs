@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use typecl_codegen::compile::{Launch, Plan};
+use typecl_codegen::compile::{Launch, Plan, Program};
 use typecl_codegen::ir::{Handle, Kernel, Space};
 
 use super::{Tactic, Tuner};
@@ -80,7 +80,7 @@ impl Classes {
 
     /// What tells the kernel from all others in the cache.
     pub fn identity(&self, compiled: &Compiled) -> Option<&str> {
-        let print = || on_large_stack(|| compiled.program.source()).ok();
+        let print = || on_large_stack(|| compiled.timed(Program::source)).ok();
         self.source.get_or_init(print).as_deref()
     }
 }

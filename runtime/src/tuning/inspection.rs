@@ -116,6 +116,12 @@ impl Inspection {
         on_large_stack(|| self.compiled.program.checks(self.plan.variant))
     }
 
+    /// The time that this process has so far spent on turning the kernel into OpenCL C, for all its
+    /// launches. The driver's builds do not count.
+    pub fn translation_time(&self) -> Duration {
+        self.compiled.translation_time()
+    }
+
     /// Whether the tuner has by now no more to try for such launches, or is off.
     pub fn is_settled(&self) -> bool {
         self.tuner.is_none_or(|it| it.settled().is_some())

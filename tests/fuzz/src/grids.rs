@@ -2,6 +2,7 @@
 
 use std::array;
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use typecl::prelude::*;
@@ -113,7 +114,7 @@ where
         kernels: 1,
         ..Tally::default()
     };
-    let mut random = Rng::with_seed(seed);
+    let (mut random, start) = (Rng::with_seed(seed), Instant::now());
     let mut check = |case: Case<N>, mode: Mode, random: &mut Rng| {
         let mut outcome = Ok(None);
         let seen = inspect(|| {
@@ -146,6 +147,10 @@ where
         let source = listing(&format!("grid_{seed}"), "fn indexing(");
         tally.failed_kernels = 1;
         report(seed, &format!("{failure}\n{source}"));
+    }
+    // A long run shows that it is alive, and which kernels are slow to build.
+    if start.elapsed() > Duration::from_secs(20) {
+        eprintln!("seed {seed} took {:.0?}", start.elapsed());
     }
     tally.tactics = tactics.len();
     tally

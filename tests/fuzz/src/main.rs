@@ -55,9 +55,18 @@ fn panic_difference(found: &typecl::Panic, expected: Option<&HostPanic>) -> Opti
     }
 }
 
+/// With `FUZZ_PART=2/8`, the second of every eight, so that eight processes can share the builds.
+fn part<T>(all: &[T]) -> impl Iterator<Item = &T> {
+    let setting = std::env::var("FUZZ_PART").unwrap_or("1/1".into());
+    let numbers = (setting.split_once('/')).and_then(|(a, b)| a.parse().ok().zip(b.parse().ok()));
+    let numbers = numbers.filter(|&(part, of): &(usize, usize)| (1..=of).contains(&part));
+    let (part, of) = numbers.expect("FUZZ_PART is a fraction such as 2/8");
+    all.iter().skip(part - 1).step_by(of)
+}
+
 fn main() -> ExitCode {
-    let modules = programs::MODULES.iter().map(|it| it.check());
-    let kernels = programs::GRID_KERNELS.iter().map(|check| check());
+    let modules = part(programs::MODULES).map(|it| it.check());
+    let kernels = part(programs::GRID_KERNELS).map(|check| check());
     let all = modules.chain(kernels).fold(Tally::default(), Tally::add);
     println!(
         "{PROFILE}: {} of {} functions and {} of {} kernels passed, with {} forced tactics; {} results and {} panics compared",

@@ -35,6 +35,7 @@ impl Bench<'_> {
         let samples = Samples::new(&mut case)?;
         let (mut untuned, mut tuned) = (device.zeros(dims)?, device.zeros(dims)?);
         let first = inspect(|| Mode::Off.scope(|| case.run_once(&mut untuned)))?.remove(0);
+        let translation = first.translation_time();
         samples.check_ours(&untuned, case.tolerance)?;
         let mut cubecl = Peer::start()?;
         if let Some(peer) = &mut cubecl {
@@ -99,6 +100,7 @@ impl Bench<'_> {
         };
         let (tactic, trials) = (settled.tactic(), settled.trials().len());
         let note = match settled.is_settled() {
+            _ if self.options.is_untuned => format!("{tactic} (to C in {translation:.1?})"),
             _ if trials < 2 => tactic.to_string(),
             true => format!("{tactic} ({trials} in {launches}, {settling:.0?})"),
             false => format!("{tactic} (unsettled)"),
