@@ -271,3 +271,124 @@ pub fn spmv(
         y[row] = sum;
     }
 }
+
+#[cube(launch_unchecked)]
+pub fn fir(out: &mut Array<f32>, signal: &Array<f32>, taps: &Array<f32>, count: usize, n: usize) {
+    let i = ABSOLUTE_POS_X as usize;
+    if i < n {
+        let mut sum = 0.0f32;
+        for k in 0..count {
+            sum += taps[k] * signal[i + k];
+        }
+        out[i] = sum;
+    }
+}
+
+#[cube(launch_unchecked)]
+pub fn life(next: &mut Array<u8>, old: &Array<u8>, width: usize, height: usize) {
+    let x = ABSOLUTE_POS_X as usize;
+    let y = ABSOLUTE_POS_Y as usize;
+    if x < width && y < height {
+        let mut alive = 0u32;
+        #[unroll]
+        for dy in 0..3usize {
+            #[unroll]
+            for dx in 0..3usize {
+                alive += old[(y + height + dy - 1) % height * width + (x + width + dx - 1) % width]
+                    as u32;
+            }
+        }
+        next[y * width + x] = u8::cast_from(alive == 3 || (alive == 4 && old[y * width + x] == 1));
+    }
+}
+
+#[cube(launch_unchecked)]
+pub fn resize(
+    dst: &mut Array<f32>,
+    src: &Array<f32>,
+    scale: f32,
+    width: usize,
+    height: usize,
+    columns: usize,
+    rows: usize,
+) {
+    let x = ABSOLUTE_POS_X as usize;
+    let y = ABSOLUTE_POS_Y as usize;
+    if x < columns && y < rows {
+        let u = x as f32 * scale;
+        let v = y as f32 * scale;
+        let left = min(u as usize, width - 1);
+        let top = min(v as usize, height - 1);
+        let right = min(left + 1, width - 1);
+        let bottom = min(top + 1, height - 1);
+        let s = u - left as f32;
+        let t = v - top as f32;
+        let upper = src[top * width + left] * (1.0 - s) + src[top * width + right] * s;
+        let lower = src[bottom * width + left] * (1.0 - s) + src[bottom * width + right] * s;
+        dst[y * columns + x] = upper * (1.0 - t) + lower * t;
+    }
+}
+
+#[cube(launch_unchecked)]
+pub fn particles(all: &mut Array<f32>, dt: f32, n: usize) {
+    let i = ABSOLUTE_POS_X as usize;
+    if i < n {
+        all[6 * i + 5] -= 9.81 * dt;
+        #[unroll]
+        for axis in 0..3usize {
+            let at = 6 * i + axis;
+            let place = all[at] + all[at + 3] * dt;
+            all[at] = place;
+            if place < 0.0 || place > 1.0 {
+                all[at] = clamp(place, 0.0, 1.0);
+                all[at + 3] *= -0.9;
+            }
+        }
+    }
+}
+
+#[cube(launch_unchecked)]
+pub fn pool(dst: &mut Array<f32>, src: &Array<f32>, nx: usize, ny: usize, nz: usize) {
+    let x = ABSOLUTE_POS_X as usize;
+    let y = ABSOLUTE_POS_Y as usize;
+    let z = ABSOLUTE_POS_Z as usize;
+    if x < nx && y < ny && z < nz {
+        let mut greatest = f32::new(-3.0e38);
+        #[unroll]
+        for dy in 0..2usize {
+            #[unroll]
+            for dx in 0..2usize {
+                greatest = max(
+                    greatest,
+                    src[(z * 2 * ny + 2 * y + dy) * 2 * nx + 2 * x + dx],
+                );
+            }
+        }
+        dst[(z * ny + y) * nx + x] = greatest;
+    }
+}
+
+#[cube(launch_unchecked)]
+pub fn lookup(
+    places: &mut Array<u32>,
+    table: &Array<u32>,
+    keys: &Array<u32>,
+    entries: usize,
+    n: usize,
+) {
+    let i = ABSOLUTE_POS_X as usize;
+    if i < n {
+        let key = keys[i];
+        let mut low = 0usize;
+        let mut high = entries;
+        while low < high {
+            let middle = (low + high) / 2;
+            if table[middle] < key {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        places[i] = low as u32;
+    }
+}

@@ -87,6 +87,12 @@ impl Job {
             mandelbrot(buffer integer integer integer)
             kmeans(buffer buffer buffer integer integer integer)
             spmv(buffer buffer buffer buffer buffer integer)
+            fir(buffer buffer buffer integer integer)
+            life(buffer buffer integer integer)
+            resize(buffer buffer float integer integer integer integer)
+            particles(buffer float integer)
+            pool(buffer buffer integer integer integer)
+            lookup(buffer buffer buffer integer integer)
         }
     }
 

@@ -12,7 +12,9 @@ use crate::report::Report;
 
 pub fn run(device: &Device, report: &mut Report) -> Result {
     let options = Options::parse(report.take_options())?;
-    let wanted = Vec::from_iter(kernels::ALL.iter().filter(|it| report.wants(it.name)));
+    let main = kernels::ALL.iter().filter(|it| report.wants(it.name));
+    let is_named = |name| report.is_named(name) || report.is_named("later");
+    let wanted = Vec::from_iter(main.chain(kernels::LATER.iter().filter(|it| is_named(it.name))));
     if !wanted.is_empty() && (options.sweep.is_some() || options.turns.is_some()) {
         report.discard();
     }

@@ -2,13 +2,19 @@
 
 mod black_scholes;
 mod convolution;
+mod fir;
 mod grey;
 mod jacobi;
 mod kmeans;
+mod life;
+mod lookup;
 mod mandelbrot;
 mod matmul;
 mod matvec;
 mod nbody;
+mod particles;
+mod pool;
+mod resize;
 mod saxpy;
 mod sobel;
 mod spmv;
@@ -32,6 +38,16 @@ pub const ALL: &[Benchmark] = &[
     mandelbrot::BENCHMARK,
     kmeans::BENCHMARK,
     spmv::BENCHMARK,
+];
+
+/// Written after the optimizer, to show how it does on kernels that it was not made for.
+pub const LATER: &[Benchmark] = &[
+    fir::BENCHMARK,
+    life::BENCHMARK,
+    resize::BENCHMARK,
+    particles::BENCHMARK,
+    pool::BENCHMARK,
+    lookup::BENCHMARK,
 ];
 
 pub const fn lines([a, b, c, d]: [usize; 4]) -> Sizes {
