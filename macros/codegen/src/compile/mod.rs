@@ -297,7 +297,7 @@ impl Program {
             has_short_ids: case.has_short_indices && ends_below(launch, u32::MAX as usize),
         };
         let mut inputs = Vec::new();
-        if placement.is_eager() {
+        if is_large {
             inputs.resize(launch.inputs.len(), None);
             for &input in &self.ranges.telling_inputs {
                 inputs[input] = Some(launch.inputs[input]);

@@ -39,7 +39,8 @@ pub enum StmtKind {
         index: ExprId,
         expr: ExprId,
     },
-    /// Loads 2, 4, 8 or 16 neighbours of one type from a buffer. `index` counts such runs.
+    /// Loads 2, 4, 8 or 16 neighbours of one type from a buffer or local memory. `index` is that
+    /// of the first, and a multiple of their number.
     LoadRun {
         values: Vec<Handle<Value>>,
         memory: Handle<Memory>,

@@ -10,15 +10,15 @@ use super::algebra::Algebra;
 use super::guard::{define, when};
 use super::runs::{Family, Kin, Widths};
 use crate::Scalar;
-use crate::ir::{BinaryOp, Block, ExprId, Handle, Kernel, Memory, Position, Space, StmtKind};
+use crate::ir::{BinaryOp, Block, ExprId, Handle, Kernel, Position, Space, StmtKind, Value};
 use crate::sorted::{SortedMap, SortedSet};
 
 pub struct Coalesce<'a, 'o> {
     pub kernel: &'a mut Kernel,
     pub algebra: &'a mut Algebra<'o>,
     pub widths: Widths,
-    /// The memories that have early loads. None is empty.
-    pub early: &'a SortedSet<Handle<Memory>>,
+    /// The early loads. Their memories are not empty.
+    pub early: &'a SortedSet<Handle<Value>>,
 }
 
 impl Coalesce<'_, '_> {
@@ -38,7 +38,8 @@ impl Coalesce<'_, '_> {
     }
 
     fn stretch(&mut self, stretch: Block, out: &mut Block) {
-        let (mut families, mut places) = (SortedMap::<_, SortedMap<_, _>>::default(), Vec::new());
+        let (mut families, mut places) = (SortedMap::<_, SortedSet<_>>::default(), Vec::new());
+        let mut early = SortedSet::default();
         for stmt in &stretch {
             places.push(match stmt.kind {
                 StmtKind::Load {
@@ -49,7 +50,10 @@ impl Coalesce<'_, '_> {
                     let ty = self.kernel.values[value].ty;
                     let (kin, offset) = Kin::of(self.kernel, self.algebra, memory, ty, index);
                     let offsets = families.get_or_insert_with(kin.clone(), Default::default);
-                    offsets.get_or_insert_with(offset, || index);
+                    offsets.add(offset);
+                    if self.early.get(&value).is_some() {
+                        early.add(kin.clone());
+                    }
                     Some((kin, offset, value, index))
                 }
                 _ => None,
@@ -66,7 +70,8 @@ impl Coalesce<'_, '_> {
                 let (count, first) = (offsets.entries().len(), (index, offset));
                 let family =
                     Family::new(self.kernel, self.algebra, self.widths, &kin, count, first);
-                self.family(&family, offsets, stmt.position, out)
+                let is_early = early.get(&kin).is_some();
+                self.family(&family, offsets, is_early, stmt.position, out)
             });
             let content = loaded.get(&offset).expect("runs cover what is loaded");
             out.extend(define(self.kernel, value, *content, stmt.position));
@@ -77,7 +82,8 @@ impl Coalesce<'_, '_> {
     fn family(
         &mut self,
         family: &Family,
-        offsets: &SortedMap<i64, ExprId>,
+        offsets: &SortedSet<i64>,
+        is_early: bool,
         position: Position,
         out: &mut Block,
     ) -> SortedMap<i64, ExprId> {
@@ -97,14 +103,20 @@ impl Coalesce<'_, '_> {
         };
         let mut contents = SortedMap::default();
         for (start, len) in family.runs(offsets, may_load) {
-            for (offset, expr) in (start..).zip(self.run(family, start, len, position, out)) {
+            let scalars = if is_early {
+                self.clamped(family, start, len, position, out)
+            } else {
+                let index = family.index(self.kernel, start, len);
+                family.load(self.kernel, index, len, position, out)
+            };
+            for (offset, expr) in (start..).zip(scalars) {
                 contents.insert(offset, expr);
             }
         }
         contents
     }
 
-    fn run(
+    fn clamped(
         &mut self,
         family: &Family,
         start: i64,
@@ -113,38 +125,33 @@ impl Coalesce<'_, '_> {
         out: &mut Block,
     ) -> Vec<ExprId> {
         use BinaryOp::*;
-        let mut load = |kernel: &mut Kernel, index| {
-            let (kind, scalars) = family.load(kernel, index, len);
-            out.push(kind.at(position));
-            scalars
-        };
         let scalars = self.kernel.scalars_in(family.memory, family.ty);
-        let Some(scalars) = scalars.filter(|_| self.early.get(&family.memory).is_some()) else {
-            let index = family.index(self.kernel, start, len);
-            return load(self.kernel, index);
-        };
-        let mut index = family.wrapping_index(self.kernel, start, len);
+        let scalars = scalars.expect("only buffers and tables have families");
+        let mut index = family.wrapping_index(self.kernel, start);
         let (exprs, oracle) = (&mut self.kernel.exprs, &mut self.algebra.oracle);
-        let (mut runs, ty) = (exprs.with(Div, scalars, len.into()), exprs.ty(index));
-        match oracle.tests(exprs, runs, Le, ty.max_value()) {
-            true => runs = exprs.cast(runs, ty),
+        let (mut end, ty) = (exprs.with(And, scalars, (-len).into()), exprs.ty(index));
+        match oracle.tests(exprs, end, Le, ty.max_value()) {
+            true => end = exprs.cast(end, ty),
             false => index = exprs.cast(index, Scalar::USIZE),
         }
-        let is_inside = exprs.binary(Lt, index, runs);
+        let is_inside = exprs.binary(Lt, index, end);
         if oracle.holds(exprs, is_inside) {
             let index = family.index(self.kernel, start, len);
-            return load(self.kernel, index);
+            return family.load(self.kernel, index, len, position, out);
         }
-        if len > 1 && !oracle.tests(exprs, runs, Gt, 0) {
+        if len > 1 && !oracle.tests(exprs, end, Gt, 0) {
             return self.singly(family, start, len, position, out);
         }
-        let last = exprs.with(Sub, runs, 1);
-        let (index, is_past) = (
-            exprs.binary(Min, index, last),
-            exprs.binary(Eq, index, runs),
+        let (last, is_past) = (
+            exprs.with(Sub, end, len.into()),
+            exprs.binary(Eq, index, end),
         );
-        let is_whole = oracle.divides(exprs, len as usize, scalars);
-        let loaded = load(self.kernel, index);
+        let (index, is_whole) = (
+            exprs.binary(Min, index, last),
+            oracle.divides(exprs, len as usize, scalars),
+        );
+        let index = family.carried(self.kernel, index, len);
+        let loaded = family.load(self.kernel, index, len, position, out);
         if is_whole {
             return loaded;
         }
@@ -176,7 +183,8 @@ impl Coalesce<'_, '_> {
         position: Position,
         out: &mut Block,
     ) -> Vec<ExprId> {
-        let singles = (start..start + len).flat_map(|at| self.run(family, at, 1, position, out));
+        let singles =
+            (start..start + len).flat_map(|at| self.clamped(family, at, 1, position, out));
         singles.collect()
     }
 }

@@ -5,7 +5,7 @@
 
 use super::algebra::{Algebra, Polynomial, Terms};
 use crate::Scalar;
-use crate::ir::{BinaryOp, ExprId, Handle, Kernel, Memory, Space, StmtKind};
+use crate::ir::{BinaryOp, Block, Expr, ExprId, Handle, Kernel, Memory, Position, Space, StmtKind};
 use crate::sorted::SortedMap;
 
 /// The bytes in the widest access.
@@ -126,33 +126,48 @@ impl Family {
         }
     }
 
-    /// The index of a run, in runs of its length, wrapping as that of a scalar does.
-    pub fn wrapping_index(&self, kernel: &mut Kernel, start: i64, len: i64) -> ExprId {
-        let first = kernel.exprs.plus(self.base, start.into());
-        kernel.exprs.with(BinaryOp::Shr, first, len.ilog2().into())
+    /// The index of a scalar, which may be anything where it is not in bounds.
+    pub fn wrapping_index(&self, kernel: &mut Kernel, offset: i64) -> ExprId {
+        kernel.exprs.plus(self.base, offset.into())
     }
 
-    /// The index of a run that is in bounds. Adding the offset last, in 64 bits, lets a family's
-    /// accesses share one address.
+    /// The index of a run's first scalar, as an index of the type in which the run travels.
+    pub fn carried(&self, kernel: &mut Kernel, index: ExprId, len: i64) -> ExprId {
+        let per_word = self.carrier(len).bytes() / self.ty.bytes();
+        kernel
+            .exprs
+            .with(BinaryOp::Shr, index, per_word.ilog2().into())
+    }
+
+    /// Like [`carried`](Self::carried), for a run that is in bounds. Adding the offset last, in 64
+    /// bits, lets a family's accesses share one address.
     pub fn index(&self, kernel: &mut Kernel, start: i64, len: i64) -> ExprId {
         if !self.is_near {
-            return self.wrapping_index(kernel, start, len);
+            let index = self.wrapping_index(kernel, start);
+            return self.carried(kernel, index, len);
         }
-        let exprs = &mut kernel.exprs;
-        let base = exprs.cast(self.base, Scalar::I32);
-        let base = exprs.with(BinaryOp::Shr, base, len.ilog2().into());
-        let base = exprs.cast(base, Scalar::USIZE);
-        exprs.plus(base, (start / len).into())
+        let base = kernel.exprs.cast(self.base, Scalar::I32);
+        let base = self.carried(kernel, base, len);
+        let base = kernel.exprs.cast(base, Scalar::USIZE);
+        let per_word = self.carrier(len).bytes() / self.ty.bytes();
+        kernel.exprs.plus(base, (start / per_word as i64).into())
     }
 
-    /// The statement that loads a run, and its scalars.
-    pub fn load(&self, kernel: &mut Kernel, index: ExprId, len: i64) -> (StmtKind, Vec<ExprId>) {
+    /// Loads a run, and returns its scalars.
+    pub fn load(
+        &self,
+        kernel: &mut Kernel,
+        index: ExprId,
+        len: i64,
+        position: Position,
+        out: &mut Block,
+    ) -> Vec<ExprId> {
         let (memory, carrier) = (self.memory, self.carrier(len));
         let per_word = carrier.bytes() / self.ty.bytes();
         let (values, words): (Vec<_>, Vec<_>) = (0..len as usize / per_word)
             .map(|_| kernel.fresh_value(carrier))
             .unzip();
-        let kind = StmtKind::load(values, memory, index);
+        out.push(StmtKind::load(values, memory, index).at(position));
         let exprs = &mut kernel.exprs;
         let scalars = (0..len as usize).map(|lane| {
             let mut word = words[lane / per_word];
@@ -166,7 +181,7 @@ impl Family {
             let byte = exprs.cast(word, Scalar::U8);
             exprs.with(BinaryOp::Ne, byte, 0)
         });
-        (kind, scalars.collect())
+        scalars.collect()
     }
 
     /// The statement that stores a run.
@@ -207,7 +222,7 @@ impl Kernel {
             } => {
                 let one = exprs.usize(1);
                 let elements = extents.iter().fold(one, |product, &extent| {
-                    let extent = exprs.add(crate::ir::Expr::Input(extent), Scalar::USIZE);
+                    let extent = exprs.add(Expr::Input(extent), Scalar::USIZE);
                     exprs.binary(BinaryOp::Mul, product, extent)
                 });
                 if element_bytes.is_multiple_of(ty.bytes()) {

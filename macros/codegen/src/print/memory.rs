@@ -158,11 +158,12 @@ impl Printer<'_> {
                 memory,
                 index,
             } => {
-                let ty = vector(self.kernel.values[values[0]].ty, values.len());
+                let scalar = self.kernel.values[values[0]].ty;
+                let ty = vector(scalar, values.len());
                 let is_volatile = values
                     .iter()
                     .any(|value| self.options.loaded_once[value.index()]);
-                let place = self.element(memory, index, &ty, is_volatile);
+                let place = self.run(memory, index, scalar, &ty, is_volatile);
                 let name = self
                     .namer
                     .name(&format!("{}_run", self.kernel.memories[memory].name));
@@ -183,8 +184,9 @@ impl Printer<'_> {
                 index,
                 ref exprs,
             } => {
-                let ty = vector(self.kernel.exprs.ty(exprs[0]), exprs.len());
-                let place = self.element(memory, index, &ty, false);
+                let scalar = self.kernel.exprs.ty(exprs[0]);
+                let ty = vector(scalar, exprs.len());
+                let place = self.run(memory, index, scalar, &ty, false);
                 let lanes: Vec<_> = exprs
                     .iter()
                     .map(|&lane| self.typed(lane).to_string())
@@ -202,6 +204,21 @@ impl Printer<'_> {
     pub(super) fn declared(&self, memory: Handle<Memory>) -> Declared {
         let declared = self.memories[memory.index()].clone();
         declared.expect("each accessed memory is declared")
+    }
+
+    /// The `vector` that begins at `index` of `memory`, seen as an array of `ty`.
+    fn run(
+        &mut self,
+        memory: Handle<Memory>,
+        index: ExprId,
+        ty: Scalar,
+        vector: &str,
+        is_volatile: bool,
+    ) -> String {
+        let first = self.element(memory, index, type_name(ty), false);
+        let volatile = if is_volatile { "volatile " } else { "" };
+        let qualifiers = self.declared(memory).qualifiers;
+        format!("*({volatile}{qualifiers} {vector} *)&{first}")
     }
 
     /// The element at `index` of `memory`, seen as an array of `ty`.

@@ -167,8 +167,14 @@ impl Item<'_> {
             .expect("an access is in bounds")
     }
 
+    fn aligned(&self, index: ExprId, len: usize) -> usize {
+        let index = self.bits(index) as usize;
+        assert!(index.is_multiple_of(len), "a run is aligned");
+        index
+    }
+
     fn load(&mut self, values: &[Handle<Value>], memory: Handle<Memory>, index: ExprId) {
-        for (place, &value) in (self.bits(index) as usize * values.len()..).zip(values) {
+        for (place, &value) in (self.aligned(index, values.len())..).zip(values) {
             let (ty, mut bytes) = (self.kernel.values[value].ty, [0; 8]);
             bytes[..ty.bytes()].copy_from_slice(self.bytes(memory, place, ty));
             let bits = u64::from_le_bytes(bytes);
@@ -181,7 +187,7 @@ impl Item<'_> {
     }
 
     fn store(&mut self, exprs: &[ExprId], memory: Handle<Memory>, index: ExprId) {
-        for (place, &expr) in (self.bits(index) as usize * exprs.len()..).zip(exprs) {
+        for (place, &expr) in (self.aligned(index, exprs.len())..).zip(exprs) {
             let (ty, bytes) = (self.kernel.exprs.ty(expr), self.bits(expr).to_le_bytes());
             self.bytes(memory, place, ty)
                 .copy_from_slice(&bytes[..ty.bytes()]);

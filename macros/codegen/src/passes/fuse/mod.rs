@@ -21,7 +21,7 @@ use super::guard::guarded;
 use super::runs::Widths;
 use crate::Scalar;
 use crate::ir::{
-    BinaryOp, Block, Expr, ExprId, Handle, Kernel, Memory, Position, Space, Stmt, StmtKind,
+    BinaryOp, Block, Expr, ExprId, Handle, Kernel, Memory, Position, Space, Stmt, StmtKind, Value,
     Variable, walk,
 };
 use crate::sorted::SortedSet;
@@ -124,8 +124,8 @@ struct Fuse<'a, 'o> {
     /// The checks that wait, and each lane's stores.
     checks: Block,
     stores: Vec<Vec<effects::Store>>,
-    /// The memories that are loaded from where the user's code would not.
-    early: SortedSet<Handle<Memory>>,
+    /// The loads that may run where the user's would not.
+    early: SortedSet<Handle<Value>>,
     out: Block,
     position: Position,
 }
@@ -219,13 +219,17 @@ impl Fuse<'_, '_> {
             } => {
                 let (ty, indices) = (self.kernel.values[value].ty, self.lanes(index));
                 let mut guards = self.guards();
-                if self.loads_early(memory, ty, &guards) {
+                let (is_early, first) = (self.loads_early(memory, ty, &guards), self.out.len());
+                if is_early {
                     guards.fill(self.kernel.exprs.bool(true));
                 } else {
                     self.flush_checks();
                     self.before_load(memory, ty, &indices);
                 }
                 self.copies(kind, self.varying.defined(kind), &guards);
+                for stmt in self.out[first..].iter().filter(|_| is_early) {
+                    self.early.add(stmt.kind.defines()[0]);
+                }
             }
             StmtKind::Store {
                 memory,
@@ -278,11 +282,7 @@ impl Fuse<'_, '_> {
             return false;
         }
         let (len, oracle) = (self.kernel.scalars_in(memory, ty), &mut self.algebra.oracle);
-        let may = len.is_some_and(|len| oracle.tests(&mut self.kernel.exprs, len, BinaryOp::Gt, 0));
-        if may {
-            self.early.add(memory);
-        }
-        may
+        len.is_some_and(|len| oracle.tests(&mut self.kernel.exprs, len, BinaryOp::Gt, 0))
     }
 
     /// `kind` as `lane` runs it. A panic sends the lane's id first.

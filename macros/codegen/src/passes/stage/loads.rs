@@ -298,7 +298,8 @@ impl Stage<'_, '_> {
             true => self.sum(place, pool.pitch(trips), trip),
             false => self.sum(trip, pool.pitch(trips), place),
         };
-        self.sum(load, pool.stride(trips), within)
+        let run = self.sum(load, pool.stride(trips), within);
+        self.kernel.exprs.with(Mul, run, pool.kind.len as i128)
     }
 
     /// The index that this work item loads in a round once `done` trips are done, and the address
