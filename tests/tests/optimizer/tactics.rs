@@ -139,3 +139,26 @@ fn a_radius_that_keeps_changing_stops_getting_variants() {
     sources.dedup();
     assert_eq!(sources.len(), 5);
 }
+
+#[test]
+fn quick_quotients_and_roots_round_as_rust_does() {
+    #[kernel]
+    fn all(id: Id<1>, out: &mut [[u32; 3]]) {
+        let bits = (id.x() as u32).wrapping_mul(0x0001_0003);
+        let noise = (bits ^ bits >> 13).wrapping_mul(0x9e37_79b9);
+        // Divisors of all ones are the hardest to round.
+        let other = f32::from_bits(if noise & 7 == 0 {
+            noise | 0x007f_fffc
+        } else {
+            noise
+        });
+        let (own, whole) = (f32::from_bits(bits), (bits as i32 >> (noise >> 27)) as f32);
+        let exact = |it: f32| if it.is_nan() { 1 } else { it.to_bits() };
+        out[id.x()] = [exact(own.sqrt()), exact(own / other), exact(whole.sqrt())];
+    }
+    let mut expected = vec![[0; 3]; 1 << 16];
+    all::on_host(1 << 16, &mut expected);
+    forced("quick", &expected, |out| {
+        all::launch(&device(), 1 << 16, out)
+    });
+}

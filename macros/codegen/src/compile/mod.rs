@@ -7,6 +7,7 @@
 //! that this settles are left out of the variant, and the others stay, so all give one result.
 
 mod cases;
+mod group;
 mod model;
 mod plan;
 mod race;
@@ -291,6 +292,7 @@ impl Program {
             splits: tactic.splits,
             fixes_shapes: tactic.fixes_shapes,
             staging_group: tactic.group.filter(|_| tactic.stages),
+            quickens: tactic.quickens,
             is_cpu: target.is_cpu,
             starts: passes::Starts::of(launch.starts),
             has_offset: launch.offset != [0; 3],
@@ -316,7 +318,7 @@ impl Program {
             variant: VariantKey(version),
             tactic,
             items,
-            group: group.unwrap_or_else(|| model::group(self.kernel(), target, items)),
+            group: group.unwrap_or_else(|| group::usual(self.kernel(), target, items)),
             can_fault: case.can_fault,
             races: self.race(launch).is_some(),
         }

@@ -2,12 +2,11 @@
 
 use super::survey::{Access, LINE, Survey};
 use super::tactic::MOST_LANES;
-use super::{Launch, Tactic, Target};
-use crate::ir::{Handle, Kernel, Space};
+use super::{Launch, Tactic, Target, Vendor};
 use crate::passes::WIDEST;
 
 /// The most operations in the code of a work item that the model chooses, and that anyone may.
-const USUAL_SIZE: usize = 8 << 10;
+const USUAL_SIZE: usize = 12 << 10;
 const LARGEST_SIZE: usize = 24 << 10;
 /// Drivers build no kernel with many registers for a larger group.
 const STAGING_GROUP: usize = 256;
@@ -25,11 +24,12 @@ pub struct Situation<'a> {
 
 impl Situation<'_> {
     pub fn first(&self) -> Tactic {
-        let tactic = match self.survey.hot_size {
+        let mut tactic = match self.survey.hot_size {
             _ if self.target.is_cpu => self.for_cpu(),
             0 => self.for_streams(),
             _ => self.for_loops(),
         };
+        tactic.quickens = !self.survey.has_open_loop;
         self.within(tactic, USUAL_SIZE)
     }
 
@@ -49,7 +49,7 @@ impl Situation<'_> {
         }
         if survey.hot_size == 0 {
             // More than 1 has short loops written out.
-            tactic.unroll = tactic.unroll.min(2);
+            tactic.unroll = tactic.unroll.min(if survey.has_short_loop { 2 } else { 1 });
         }
         loop {
             let lanes: usize = tactic.lanes.iter().product();
@@ -85,6 +85,7 @@ impl Situation<'_> {
             Some(group) if fits(&group) => tactic.group = Some(group),
             _ => tactic.stages = false,
         }
+        tactic.quickens &= survey.has_slow_floats && self.target.vendor == Vendor::Nvidia;
         tactic.splits &= tactic.lanes[0] > 1 && !tactic.stages;
         tactic
     }
@@ -129,19 +130,22 @@ impl Situation<'_> {
         lanes
     }
 
+    /// Whether each step of the id, except along `but`, keeps a wide access aligned.
+    fn is_aligned(&self, access: &Access, but: Option<usize>) -> bool {
+        let axes = (0..self.dimensions).filter(|&axis| Some(axis) != but);
+        axes.filter_map(|it| access.strides[it])
+            .all(|it| it % WIDEST == 0)
+    }
+
     /// The fewest lanes with which some buffer that is walked along `axis` has accesses of full
     /// width. More would leave gaps between what neighbouring work items touch at once.
     fn widest(&self, axis: usize) -> Option<usize> {
         let lanes = self.survey.accesses.iter().filter_map(|access| {
             let stride = access.strides[axis].filter(|it| (1..LINE).contains(it))?;
-            let others = (0..self.dimensions).filter(|&other| other != axis);
-            let is_aligned = others
-                .filter_map(|it| access.strides[it])
-                .all(|it| it % WIDEST == 0);
-            Some(match is_aligned {
+            Some(match self.is_aligned(access, Some(axis)) {
                 true => WIDEST >> stride.trailing_zeros().min(WIDEST.ilog2()),
                 // Single bytes are slow enough that sharing them is worth the gaps.
-                false => (4 / access.bytes).max(1),
+                false => (2 / access.bytes).max(1),
             })
         });
         lanes.min()
@@ -151,20 +155,33 @@ impl Situation<'_> {
     fn for_streams(&self) -> Tactic {
         let survey = &self.survey;
         let scatters = |it: &Access| it.is_store && it.strides[0].is_none();
-        let mut most = [self.widest(0).unwrap_or(1), 4, 1];
+        let mut across = self.widest(0).unwrap_or(1);
         if self.dimensions == 1 && survey.accesses.iter().any(scatters) || survey.has_image {
-            most[0] = 1;
+            across = 1;
+        } else if self.dimensions > 1 {
+            across = across.min(8);
         }
-        most[1] = self
+        let down = self
             .widest(1)
             .unwrap_or(1)
-            .max(if most[0] == 1 { 8 } else { 4 });
-        let across = self.grown(most, &[0], 64)[0];
-        Tactic {
-            lanes: [across, self.grown(most, &[1], 256 * across)[1], 1],
+            .min(16)
+            .max(if across > 2 || survey.has_image { 4 } else { 8 });
+        let across = self.grown([across, 1, 1], &[0], 64)[0];
+        let mut tactic = Tactic {
+            lanes: [across, self.grown([1, down, 1], &[1], 256 * across)[1], 1],
             unroll: if survey.has_short_loop { 2 } else { 1 },
             ..Tactic::PLAIN
+        };
+        // Stores that fill part of a line are slow, and a tall group's fill more of it.
+        let mut far = survey
+            .accesses
+            .iter()
+            .filter(|it| it.is_store && it.is_far());
+        if let Some(store) = far.next().filter(|_| self.dimensions > 1) {
+            tactic.stages = !self.is_aligned(store, Some(1)) && self.staging_group().is_some();
+            tactic.group = (!tactic.stages).then_some([8, 16, 1]);
         }
+        tactic
     }
 
     /// The first two axes along which neighbours load the same in a loop.
@@ -207,63 +224,43 @@ impl Situation<'_> {
 
     /// Lanes pay where they share what a loop loads.
     fn for_loops(&self) -> Tactic {
-        let survey = &self.survey;
-        let (moving, shared) = (|| survey.moving_loads(), self.sharing_axes());
+        let (survey, shared) = (&self.survey, self.sharing_axes());
         // Each work item walks along lines of its own.
-        let walks_alone = moving().filter_map(|it| {
-            let step = it.step.filter(|&step| step < WIDEST)?;
-            it.is_far().then(|| LINE / step)
+        let walks_alone = survey.moving_loads().find_map(|it| {
+            let step = it.step.filter(|&step| step < WIDEST && it.is_far())?;
+            Some(if self.is_aligned(it, None) {
+                WIDEST / step
+            } else {
+                1
+            })
         });
-        let (lanes, unroll) = match (walks_alone.max(), shared.len()) {
-            _ if survey.has_open_loop => ([1; 3], 1),
-            _ if survey.has_ragged_loop => ([1; 3], 4),
-            (_, 2) => (self.grown([8; 3], &shared, 128), 4),
-            (Some(trips), _) => ([1; 3], trips.next_power_of_two().min(32)),
-            (None, 1) => (self.grown([4; 3], &shared, 1024), 4),
-            (None, _) => ([1; 3], 4),
-        };
-        Tactic {
-            lanes,
-            unroll,
+        let mut tactic = Tactic {
+            unroll: 4,
             ..Tactic::PLAIN
+        };
+        match (walks_alone, shared.len()) {
+            // Neighbours in both directions are likelier to take as many trips.
+            _ if survey.has_open_loop => (tactic.unroll, tactic.group) = (1, Some([8, 16, 1])),
+            _ if survey.has_ragged_loop => tactic.unroll = 8,
+            (_, 2) => {
+                (tactic.lanes, tactic.stages) = (self.grown([8; 3], &shared, 128), true);
+                tactic.unroll = if tactic.lanes.iter().product::<usize>() < 64 {
+                    4
+                } else {
+                    2
+                };
+            }
+            (Some(trips), _) if self.staging_group().is_some() => {
+                (tactic.unroll, tactic.stages) = (trips.next_power_of_two(), true);
+            }
+            (Some(_), _) => tactic.unroll = 16,
+            (None, 1) => {
+                tactic.lanes = self.grown([4; 3], &shared, 256);
+                // Few work items cannot hide the wait for each load.
+                tactic.stages = self.grown([2; 3], &shared, 2048) == [1; 3];
+            }
+            (None, _) => {}
         }
+        tactic
     }
-}
-
-/// A group for this many work items, whose extents are powers of two.
-pub fn group(kernel: &Kernel, target: &Target, items: [usize; 3]) -> [usize; 3] {
-    let is_line = items[1] == 1 && items[2] == 1;
-    let mut memories = (0..kernel.memories.len()).map(|at| &kernel.memories[Handle::at(at)]);
-    let has_image = memories.any(|it| matches!(it.space, Space::Image { .. }));
-    // A CPU driver compiles the kernel anew for each group, so it gets few different ones.
-    let (mut size, widest, least) = match (target.is_cpu, is_line) {
-        (true, _) => (256, 256, 16),
-        (false, true) => (256, 256, 32),
-        // A GPU stores and caches an image in tiles.
-        (false, false) if has_image => (256, 16, 32),
-        (false, false) => (256, 64, 32),
-    };
-    let step = if target.is_cpu { 16 } else { 2 };
-    let total = items
-        .iter()
-        .fold(1usize, |total, &extent| total.saturating_mul(extent));
-    while size > least && total / size < 2 * target.compute_units {
-        size /= step;
-    }
-    size = size.min(1 << target.group_size.max(1).ilog2());
-
-    let mut group = [1; 3];
-    let mut grow = |axis: usize, most: usize| {
-        while group.iter().product::<usize>() < size
-            && (group[axis] < items[axis] || target.is_cpu && is_line && axis == 0)
-            && 2 * group[axis] <= most.min(target.group_extents[axis])
-        {
-            group[axis] *= 2;
-        }
-    };
-    grow(0, widest);
-    [1, 2, 0]
-        .into_iter()
-        .for_each(|axis| grow(axis, usize::MAX));
-    group
 }

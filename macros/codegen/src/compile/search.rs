@@ -6,9 +6,9 @@ use super::Tactic;
 use super::model::Situation;
 
 /// The most tactics that are timed for one kind of launch.
-const MOST_TRIALS: usize = 40;
+const MOST_TRIALS: usize = 48;
 /// The most that are timed before the next are chosen.
-const ROUND: usize = 16;
+const ROUND: usize = 18;
 
 impl Situation<'_> {
     /// Those that are one step from the fastest so far, and have not been timed.
@@ -17,8 +17,15 @@ impl Situation<'_> {
             return vec![self.first()];
         };
         let is_new = |tactic: &Tactic| timed.iter().all(|it| self.applicable(it.0) != *tactic);
-        let mut steps = self.distinct(self.steps(self.applicable(best)));
+        let best = self.applicable(best);
+        let mut steps = self.distinct(self.steps(best));
         steps.retain(is_new);
+        // Groups are tried first and last.
+        if timed.len() == 1 || steps.is_empty() {
+            steps.extend(self.regrouped(best));
+            steps = self.distinct(steps);
+            steps.retain(is_new);
+        }
         steps.truncate(MOST_TRIALS.saturating_sub(timed.len()).min(ROUND));
         steps
     }
@@ -27,11 +34,12 @@ impl Situation<'_> {
     pub fn all(&self) -> Vec<Tactic> {
         let first = self.first();
         let unrolls: &[usize] = match self.survey.hot_size {
+            _ if self.survey.has_open_loop => &[1],
             0 => &[2],
-            _ => &[1, 2, 4, 8, 32, 64],
+            _ => &[1, 2, 4, 8, 16],
         };
         let mut all = vec![Tactic::PLAIN, first];
-        all.extend(self.steps(first));
+        all.extend(self.steps(first).into_iter().chain(self.regrouped(first)));
         for lanes in (0..5 * 4 * 3).map(|it| [1 << (it % 5), 1 << (it / 5 % 4), 1 << (it / 20)]) {
             let count: usize = lanes.iter().product();
             let is_lopsided = self.survey.hot_size > 0
@@ -40,7 +48,7 @@ impl Situation<'_> {
                 && lanes[0].min(lanes[1]) * 2 < lanes[0].max(lanes[1]);
             for &unroll in unrolls
                 .iter()
-                .filter(|&&it| it * count <= 512 && (it < 32 || count <= 2))
+                .filter(|&&it| it * count <= 256 && (it < 16 || count <= 2))
             {
                 let tactic = Tactic {
                     lanes,
@@ -49,12 +57,11 @@ impl Situation<'_> {
                     ..first
                 };
                 if !is_lopsided && count <= 64 {
-                    all.push(tactic);
-                    all.extend(self.regrouped(tactic));
-                    all.push(Tactic {
-                        stages: !tactic.stages,
+                    all.extend([false, true].map(|stages| Tactic { stages, ..tactic }));
+                    all.extend(self.regrouped(Tactic {
+                        stages: false,
                         ..tactic
-                    });
+                    }));
                 }
             }
         }
@@ -71,7 +78,7 @@ impl Situation<'_> {
         distinct
     }
 
-    /// These need no build, except on a CPU, whose driver compiles a kernel for each group.
+    /// Unless staged these need no build, except on a CPU, whose driver builds for each group.
     fn regrouped(&self, tactic: Tactic) -> impl Iterator<Item = Tactic> {
         let groups: &[[usize; 3]] = match self.dimensions {
             _ if self.target.is_cpu => &[],
@@ -110,9 +117,9 @@ impl Situation<'_> {
         step(&|it| it.unroll = (it.unroll * 2).min(64));
         step(&|it| it.unroll = it.unroll.div_ceil(2));
         step(&|it| it.fixes_shapes ^= true);
-        step(&|it| it.stages ^= true);
+        step(&|it| (it.stages, it.group) = (!it.stages, None));
+        step(&|it| it.quickens ^= true);
         step(&|it| it.splits ^= self.dimensions > 1);
-        steps.extend(self.regrouped(from));
         steps
     }
 }

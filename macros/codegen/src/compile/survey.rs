@@ -3,6 +3,7 @@
 //! These are estimates for choosing a tactic. Nothing relies on them.
 
 use super::Launch;
+use crate::Scalar;
 use crate::ir::{BinaryOp, Expr, ExprId, Handle, Kernel, Space, Stmt, StmtKind, Value};
 use crate::passes::unroll::{MOST_UNROLLED, SHORT, size};
 
@@ -48,6 +49,8 @@ pub struct Survey {
     pub has_short_loop: bool,
     /// Whether it takes the least or the greatest of integers.
     pub has_clamp: bool,
+    /// Whether it divides `f32`s or takes their roots, and must round that correctly.
+    pub has_slow_floats: bool,
     pub has_image: bool,
     pub has_atomic: bool,
 }
@@ -143,7 +146,13 @@ impl Walk<'_> {
         let (mut pending, mut count): (Vec<_>, usize) = (kind.uses().collect(), 1);
         while let Some(expr) = pending.pop() {
             if !std::mem::replace(&mut self.is_counted[expr.index()], true) {
+                let is_strict = !self.kernel.fast_math && self.kernel.exprs.ty(expr) == Scalar::F32;
                 let expr = &self.kernel.exprs[expr];
+                self.survey.has_slow_floats |= is_strict
+                    && matches!(
+                        expr,
+                        Expr::Binary(BinaryOp::Div, ..) | Expr::Call("sqrt", _)
+                    );
                 count += usize::from(!expr.is_leaf());
                 self.survey.has_clamp |=
                     matches!(expr, Expr::Binary(BinaryOp::Min | BinaryOp::Max, ..));

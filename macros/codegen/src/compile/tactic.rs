@@ -8,7 +8,7 @@ pub(super) const MOST_LANES: usize = 128;
 
 /// How to run a launch. Each is valid for every kernel: what cannot be done is left out.
 ///
-/// As text it is `lanes=4x8x1/unroll=4/group=16x16x1/split/stage/shapes`, of which any part may be
+/// As text it is `lanes=4x8x1/unroll=4/group=16x16x1/split/stage/shapes/quick`, of which any part may be
 /// missing, or `plain`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Tactic {
@@ -24,6 +24,8 @@ pub struct Tactic {
     pub(crate) stages: bool,
     /// Whether the variant is made for the launch's very extents.
     pub(crate) fixes_shapes: bool,
+    /// Whether divisions and roots share one test for unusual operands.
+    pub(crate) quickens: bool,
 }
 
 impl Tactic {
@@ -35,6 +37,7 @@ impl Tactic {
         splits: false,
         stages: false,
         fixes_shapes: false,
+        quickens: false,
     };
 }
 
@@ -48,6 +51,7 @@ impl fmt::Display for Tactic {
             self.splits.then(|| "split".into()),
             self.stages.then(|| "stage".into()),
             self.fixes_shapes.then(|| "shapes".into()),
+            self.quickens.then(|| "quick".into()),
         ];
         let parts: Vec<String> = parts.into_iter().flatten().collect();
         match parts.is_empty() {
@@ -60,7 +64,7 @@ impl fmt::Display for Tactic {
 /// Some text is no [`Tactic`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "`{0}` is no part of a tactic such as `lanes=4x8x1/unroll=4/group=16x16x1/split/stage/shapes`, \
+    "`{0}` is no part of a tactic such as `lanes=4x8x1/unroll=4/group=16x16x1/split/stage/shapes/quick`, \
      whose numbers are small powers of two"
 )]
 pub struct NoTactic(String);
@@ -80,6 +84,7 @@ impl FromStr for Tactic {
                 ("split", "") => tactic.splits = true,
                 ("stage", "") => tactic.stages = true,
                 ("shapes", "") => tactic.fixes_shapes = true,
+                ("quick", "") => tactic.quickens = true,
                 _ => return Err(NoTactic(part.into())),
             }
         }

@@ -1,5 +1,6 @@
-use std::collections::HashMap;
 use std::ops::Index;
+
+use rustc_hash::FxHashMap;
 
 use super::{Arena, Handle, Input, Value, fold};
 use crate::Scalar;
@@ -105,7 +106,7 @@ impl BinaryOp {
 pub struct Exprs {
     nodes: Arena<Expr>,
     types: Vec<Scalar>,
-    known: HashMap<(Expr, Scalar), ExprId>,
+    known: FxHashMap<(Expr, Scalar), ExprId>,
 }
 
 impl Exprs {

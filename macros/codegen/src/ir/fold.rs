@@ -143,6 +143,13 @@ fn split_offset(exprs: &Exprs, expr: ExprId) -> Option<(ExprId, i128)> {
     }
 }
 
+/// `(i + 1) * n` as `i * n + n`, which shows the length of the row that it ends.
+fn next_multiple(exprs: &mut Exprs, next: ExprId, size: ExprId) -> Option<ExprId> {
+    let (number, _) = split_offset(exprs, next).filter(|it| it.1 == 1)?;
+    let ahead = exprs.binary(BinaryOp::Mul, number, size);
+    Some(exprs.binary(BinaryOp::Add, ahead, size))
+}
+
 /// Integers or `bool`s, of which `right` is `constant`.
 fn with_constant(
     exprs: &mut Exprs,
@@ -165,6 +172,7 @@ fn with_constant(
         (AddOverflows | SubOverflows, 0) | (MulOverflows, 0 | 1) => Some(exprs.bool(false)),
         (Eq, 1) | (Ne, 0) if ty == Scalar::Bool => Some(left),
         (Eq, 0) | (Ne | Xor, 1) if ty == Scalar::Bool => Some(exprs.not(left)),
+        (Mul, _) => next_multiple(exprs, left, right),
         (Add | Sub, _) => {
             let (base, offset) = split_offset(exprs, left)?;
             let total = offset + if op == Add { constant } else { -constant };
@@ -198,6 +206,12 @@ fn binary(
     ty: Scalar,
 ) -> Option<ExprId> {
     use BinaryOp::*;
+    if op == Mul
+        && let Some(sum) =
+            next_multiple(exprs, left, right).or_else(|| next_multiple(exprs, right, left))
+    {
+        return Some(sum);
+    }
     match (op, &exprs[left]) {
         (And | Or | Min | Max, _) if left == right => Some(left),
         (Sub | Xor | Ne | Lt | Gt | SubOverflows, _) if left == right => Some(exprs.integer(ty, 0)),

@@ -1,6 +1,6 @@
 //! Integers as sums of products, in which it shows which indices are equal or neighbours.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::oracle::{Oracle, Origin};
 use crate::Scalar;
@@ -107,14 +107,14 @@ impl Polynomial {
 /// Simplifies integers with what an [`Oracle`] knows.
 pub struct Algebra<'a> {
     pub oracle: Oracle<'a>,
-    polynomials: HashMap<ExprId, Polynomial>,
+    polynomials: FxHashMap<ExprId, Polynomial>,
 }
 
 impl<'a> Algebra<'a> {
     pub fn new(oracle: Oracle<'a>) -> Self {
         Self {
             oracle,
-            polynomials: HashMap::new(),
+            polynomials: FxHashMap::default(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Drops the expressions and values that earlier passes left behind, so that planning a launch
 //! costs what the kernel is now, not what it has been.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::ir::{Arena, Expr, ExprId, Exprs, Handle, Kernel, Value, walk_mut};
 
@@ -11,8 +11,8 @@ pub fn compact(kernel: &mut Kernel) {
         old_values: std::mem::take(&mut kernel.values),
         exprs: &mut kernel.exprs,
         values: &mut kernel.values,
-        new_exprs: HashMap::new(),
-        new_values: HashMap::new(),
+        new_exprs: FxHashMap::default(),
+        new_values: FxHashMap::default(),
     };
     walk_mut(&mut kernel.body, &mut |stmt| {
         stmt.kind
@@ -29,8 +29,8 @@ struct Copy<'a> {
     old_values: Arena<Value>,
     exprs: &'a mut Exprs,
     values: &'a mut Arena<Value>,
-    new_exprs: HashMap<ExprId, ExprId>,
-    new_values: HashMap<Handle<Value>, Handle<Value>>,
+    new_exprs: FxHashMap<ExprId, ExprId>,
+    new_values: FxHashMap<Handle<Value>, Handle<Value>>,
 }
 
 impl Copy<'_> {

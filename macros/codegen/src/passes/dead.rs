@@ -2,7 +2,7 @@
 //!
 //! Expressions and loads have no effect, and a `for` without an effect in it ends.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use crate::ir::{Block, Expr, ExprId, Kernel, Space, Stmt, StmtKind};
 
@@ -125,7 +125,7 @@ fn sweep(block: &mut Block, live: &Live, site: &mut usize) {
 
 /// Of two assignments with no read or jump between them, the first is dead.
 fn remove_overwritten(block: &mut Block) {
-    let mut overwritten = HashSet::new();
+    let mut overwritten = FxHashSet::default();
     block.reverse();
     block.retain(|stmt| {
         match stmt.kind {

@@ -1,6 +1,6 @@
 //! Follows expressions back through variables and private arrays to where their data comes from.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use crate::ir::{
     Expr, ExprId, Handle, Input, Kernel, Memory, Space, StmtKind, Value, Variable, walk,
@@ -60,7 +60,7 @@ impl<'a> Flow<'a> {
     /// All that `roots` are computed from.
     pub fn sources(&self, roots: Vec<ExprId>) -> Sources {
         let mut sources = Sources::default();
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         let mut pending: Vec<_> = roots.into_iter().map(Node::Expr).collect();
         while let Some(node) = pending.pop() {
             if !seen.insert(node) {

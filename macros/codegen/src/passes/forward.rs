@@ -6,7 +6,9 @@
 //!
 //! Each definition gets a fresh value, so other passes may copy statements without renaming.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
 
 use super::jumps::ends_in_jump;
 use super::rewriter::Rewriter;
@@ -30,7 +32,7 @@ pub fn forward(kernel: &mut Kernel, selects: bool) {
         kernel,
         selects,
         rewriter: Rewriter::default(),
-        loads: HashMap::new(),
+        loads: FxHashMap::default(),
         undo: Vec::new(),
         cost: 0,
     };
@@ -66,7 +68,7 @@ struct Forward<'a> {
     selects: bool,
     rewriter: Rewriter,
     contents: Vec<Content>,
-    loads: HashMap<Address, ExprId>,
+    loads: FxHashMap<Address, ExprId>,
     undo: Vec<Change>,
     breaks: Vec<usize>,
     /// The work in all statements so far, in which each expression counts once.

@@ -1,12 +1,12 @@
 //! Questions about `Break` and `Continue`.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use crate::ir::{Handle, Label, Stmt, StmtKind, walk};
 
 /// Whether a jump in the body of the loop `label` leaves that loop.
 pub fn escapes(body: &[Stmt], label: Handle<Label>) -> bool {
-    let (mut inner, mut escapes) = (HashSet::new(), false);
+    let (mut inner, mut escapes) = (FxHashSet::default(), false);
     walk(body, &mut |stmt| match stmt.kind {
         StmtKind::Break(target) => escapes |= !inner.contains(&target),
         StmtKind::Continue(target) => escapes |= target != label && !inner.contains(&target),

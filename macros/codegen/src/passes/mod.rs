@@ -17,6 +17,7 @@ mod narrow;
 pub mod oracle;
 mod place;
 mod promote;
+pub mod quicken;
 pub mod ranges;
 mod rewriter;
 mod runs;

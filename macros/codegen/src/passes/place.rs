@@ -11,6 +11,7 @@ use super::fuse::{Seat, fuse};
 use super::guard::{define, when};
 use super::hoist::hoist_checks;
 use super::oracle::{Oracle, Premises};
+use super::quicken::quicken;
 use super::runs::{WIDEST, Widths};
 use super::stage::stage;
 use super::{tidy, unroll};
@@ -33,6 +34,8 @@ pub struct Placement {
     pub fixes_shapes: bool,
     /// The group, if it is to pass data through local memory where that gains.
     pub staging_group: Option<[usize; 3]>,
+    /// Whether divisions and roots share their tests, which only NVIDIA's devices can do.
+    pub quickens: bool,
     pub is_cpu: bool,
     /// Whether the offset may be other than 0.
     pub has_offset: bool,
@@ -69,6 +72,7 @@ impl Placement {
         splits: false,
         fixes_shapes: false,
         staging_group: None,
+        quickens: false,
         is_cpu: true,
         has_offset: true,
         has_short_ids: false,
@@ -162,6 +166,11 @@ pub fn place(
         forward(kernel, false);
         remove_dead_code(kernel);
     }
+    if placement.quickens {
+        quicken(kernel);
+        forward(kernel, false);
+        remove_dead_code(kernel);
+    }
     let lanes = placement.lanes;
     (Dealing { lanes, cuts }, oracle.premises)
 }
@@ -177,10 +186,12 @@ fn unroll_loops(kernel: &mut Kernel, algebra: &mut Algebra<'_>, how: Placement, 
     if !unroll::has_loop(&kernel.body) {
         return;
     }
-    unroll::unroll_short(kernel, algebra, fixes);
-    tidy(kernel, true);
-    hoist_checks(kernel, algebra);
-    tidy(kernel, true);
+    if unroll::unroll_short(kernel, algebra, fixes) {
+        tidy(kernel, true);
+    }
+    if hoist_checks(kernel, algebra) {
+        tidy(kernel, true);
+    }
     if how.unroll > 1 && unroll::has_loop(&kernel.body) {
         unroll::unroll_long(kernel, algebra, how.unroll);
         tidy(kernel, true);

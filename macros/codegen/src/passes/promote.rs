@@ -3,7 +3,7 @@
 //! An array that is only indexed by constants is a set of variables. A short `for` over constants
 //! is its body once for each trip, which is worth the space if that makes such indices constant.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::unroll::Trips;
 use crate::ir::{
@@ -26,13 +26,13 @@ pub fn promote(kernel: &mut Kernel) -> bool {
     let hopeful = counters
         .into_iter()
         .filter(|(memory, _)| !hopeless.contains(memory));
-    let (mut ready, mut wanted) = (HashSet::new(), HashSet::new());
+    let (mut ready, mut wanted) = (FxHashSet::default(), FxHashSet::default());
     for (memory, counters) in hopeful {
         ready.extend(counters.is_empty().then_some(memory));
         wanted.extend(counters);
     }
 
-    let mut variables = HashMap::new();
+    let mut variables = FxHashMap::default();
     walk_mut(&mut body, &mut |stmt| {
         let Some((memory, index)) = stmt.kind.access().filter(|(it, _)| ready.contains(it)) else {
             return;
@@ -64,10 +64,10 @@ fn trips(kernel: &Kernel, start: ExprId, end: ExprId) -> Option<std::ops::Range<
 #[derive(Default)]
 struct Survey {
     /// For each private array, the loop counters in its indices.
-    counters: HashMap<Handle<Memory>, Vec<Handle<Value>>>,
-    hopeless: HashSet<Handle<Memory>>,
+    counters: FxHashMap<Handle<Memory>, Vec<Handle<Value>>>,
+    hopeless: FxHashSet<Handle<Memory>>,
     /// The counters of the loops that are short enough.
-    short: HashSet<Handle<Value>>,
+    short: FxHashSet<Handle<Value>>,
 }
 
 impl Survey {
@@ -118,7 +118,7 @@ impl Survey {
 fn only_counts(
     kernel: &Kernel,
     index: ExprId,
-    short: &HashSet<Handle<Value>>,
+    short: &FxHashSet<Handle<Value>>,
     found: &mut Vec<Handle<Value>>,
     budget: &mut usize,
 ) -> bool {
@@ -142,7 +142,7 @@ fn only_counts(
     }
 }
 
-fn unroll(kernel: &mut Kernel, block: &mut Block, wanted: &HashSet<Handle<Value>>) {
+fn unroll(kernel: &mut Kernel, block: &mut Block, wanted: &FxHashSet<Handle<Value>>) {
     walk_mut(block, &mut |stmt| {
         if let StmtKind::For {
             counter,

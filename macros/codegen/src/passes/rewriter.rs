@@ -1,6 +1,6 @@
 //! Substitution in expressions.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::ir::{ExprId, Exprs, StmtKind};
 
@@ -8,8 +8,8 @@ use crate::ir::{ExprId, Exprs, StmtKind};
 /// leaves that it depends on.
 #[derive(Default)]
 pub struct Rewriter {
-    done: HashMap<ExprId, ExprId>,
-    users: HashMap<ExprId, Vec<ExprId>>,
+    done: FxHashMap<ExprId, ExprId>,
+    users: FxHashMap<ExprId, Vec<ExprId>>,
 }
 
 impl Rewriter {

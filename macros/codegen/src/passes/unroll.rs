@@ -3,7 +3,7 @@
 //! A short loop becomes its body once for each trip, for which the inputs that count its trips
 //! become constants. An innermost long one runs several trips at a time.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::algebra::Algebra;
 use super::flow::Flow;
@@ -162,7 +162,7 @@ pub fn size(block: &[Stmt]) -> usize {
 
 /// The inputs, ids and values that `roots` are made of, each once.
 pub fn leaves(exprs: &Exprs, mut roots: Vec<ExprId>) -> Vec<ExprId> {
-    let (mut seen, mut leaves) = (HashSet::new(), Vec::new());
+    let (mut seen, mut leaves) = (FxHashSet::default(), Vec::new());
     while let Some(expr) = roots.pop() {
         if seen.insert(expr) {
             roots.extend(exprs[expr].operands());
@@ -195,7 +195,8 @@ pub fn fix_inputs(kernel: &mut Kernel, algebra: &mut Algebra<'_>, roots: Vec<Exp
 }
 
 /// Unrolls short loops wholly, and with `fixes_inputs` those too that are short in this launch.
-pub fn unroll_short(kernel: &mut Kernel, algebra: &mut Algebra<'_>, fixes_inputs: bool) {
+/// Returns whether there were any.
+pub fn unroll_short(kernel: &mut Kernel, algebra: &mut Algebra<'_>, fixes_inputs: bool) -> bool {
     let (mut body, mut counts) = (std::mem::take(&mut kernel.body), Vec::new());
     inside_out(&mut body, &mut |stmt| {
         let StmtKind::For { start, end, .. } = stmt.kind else {
@@ -226,7 +227,9 @@ pub fn unroll_short(kernel: &mut Kernel, algebra: &mut Algebra<'_>, fixes_inputs
         stmt.kind = when(runs, vec![all.at(stmt.position)]);
     });
     kernel.body = body;
+    let found = !counts.is_empty();
     fix_inputs(kernel, algebra, counts);
+    found
 }
 
 /// Runs `times` trips of each innermost `For` as one.

@@ -7,7 +7,9 @@ use super::Printer;
 use super::helper::Helper;
 use super::literal::{constant, type_name};
 use crate::Scalar;
+use crate::compile::Vendor;
 use crate::ir::{BinaryOp, Expr, ExprId, UnaryOp};
+use crate::passes::quicken::{QUICK_DIVIDE, QUICK_ROOT, WHOLE_ROOT};
 
 /// How tightly C binds. Operators that readers confuse share a level, and so get parentheses.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -116,6 +118,9 @@ impl Printer<'_> {
                 Text::call("sqrt", [self.expr(operand[0]).cast(Scalar::F64)]).cast(ty)
             }
             Expr::Call(name, ref operands) => {
+                if let QUICK_DIVIDE | QUICK_ROOT | WHOLE_ROOT = name {
+                    self.helpers.add(Helper::Quick(name));
+                }
                 let call = Text::call(name, operands.iter().map(|&operand| self.typed(operand)));
                 let first = operands.first().map(|&first| self.kernel.exprs.ty(first));
                 let keeps_type = ty.is_float() && first == Some(ty);
@@ -237,7 +242,7 @@ impl Printer<'_> {
 
     /// NVIDIA's 16-bit instructions make 32768 of `-i16::MIN`, so its compiler must not use them.
     fn hides(&self, ty: Scalar) -> bool {
-        ty == Scalar::I16 && self.options.is_nvidia
+        ty == Scalar::I16 && self.options.vendor == Vendor::Nvidia
     }
 
     /// Back to `ty` from the type that [`Self::wrapping`] chose.

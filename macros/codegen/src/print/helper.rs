@@ -2,6 +2,8 @@
 
 use super::literal::{constant, integer, type_name};
 use crate::Scalar;
+use crate::compile::Vendor;
+use crate::passes::quicken;
 
 /// A function that the source defines if it needs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +23,8 @@ pub enum Helper {
     HiddenShort,
     /// Its argument, likewise.
     Hidden(Scalar),
+    /// One of [`quicken`]'s sequences.
+    Quick(&'static str),
 }
 
 impl Helper {
@@ -34,6 +38,7 @@ impl Helper {
             Self::Saturate { from, to } => {
                 return format!("rust_{}_as_{}", type_name(from), type_name(to));
             }
+            Self::Quick(name) => return name.into(),
             Self::HiddenShort => ("wrap", Scalar::I16),
             Self::Hidden(ty) => ("hidden", ty),
             Self::FromHalf => ("half_to", Scalar::F32),
@@ -42,7 +47,7 @@ impl Helper {
         format!("rust_{operation}_{}", type_name(ty))
     }
 
-    pub fn definition(self, is_cpu: bool) -> String {
+    pub fn definition(self, is_cpu: bool, vendor: Vendor) -> String {
         use Scalar::{Bool, F32, I32, U16, U32};
         let (result, operands, body) = match self {
             Self::Rem(ty) if ty.is_float() => (ty, vec![ty; 2], float_remainder(ty)),
@@ -51,6 +56,11 @@ impl Helper {
             Self::AddOverflows(ty) => (Bool, vec![ty; 2], overflow(ty, '+')),
             Self::SubOverflows(ty) => (Bool, vec![ty; 2], overflow(ty, '-')),
             Self::MulOverflows(ty) => (Bool, vec![ty; 2], overflow(ty, '*')),
+            Self::Saturate { from: F32, to } if vendor == Vendor::Nvidia && to.bits() <= 32 => {
+                (to, vec![F32], native_saturation(to))
+            }
+            Self::Quick(quicken::QUICK_DIVIDE) => (F32, vec![F32; 2], QUICK_DIVIDE.into()),
+            Self::Quick(name) => (F32, vec![F32], quick_root(name == quicken::WHOLE_ROOT)),
             Self::Saturate { from, to } => (to, vec![from], saturation(from, to)),
             Self::HiddenShort => {
                 let body = r#"asm("bfe.s32 %0, %0, 0, 16;" : "+r"(a));"#;
@@ -76,6 +86,44 @@ impl Helper {
             body.replace('\n', "\n    ")
         )
     }
+}
+
+/// Newton's method on the hardware's estimate of the reciprocal, and then on the quotient.
+const QUICK_DIVIDE: &str = r#"float estimate;
+asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(b));
+const float inverse = fma(estimate, fma(-b, estimate, 1.0f), estimate), quotient = a * inverse;
+return fma(inverse, fma(-b, quotient, a), quotient);"#;
+
+/// One step of Newton's method on the hardware's estimate. The tiny term changes no whole number
+/// but 0, whose estimate it keeps finite.
+fn quick_root(is_whole: bool) -> String {
+    let operand = if is_whole { "a + 0x1p-100f" } else { "a" };
+    format!(
+        r#"float inverse;
+asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"({operand}));
+const float root = a * inverse;
+return fma(fma(-root, root, a), 0.5f * inverse, root);"#
+    )
+}
+
+/// PTX's conversions to 32 bits saturate, and turn NaN into 0.
+fn native_saturation(to: Scalar) -> String {
+    let (held, suffix) = if to.is_signed() {
+        ("int", 's')
+    } else {
+        ("uint", 'u')
+    };
+    let result = match to.bits() {
+        32 => "whole".into(),
+        _ => format!(
+            "clamp(whole, ({held}){}, ({held}){})",
+            to.min_value(),
+            to.max_value()
+        ),
+    };
+    format!(
+        "{held} whole;\nasm(\"cvt.rzi.{suffix}32.f32 %0, %1;\" : \"=r\"(whole) : \"f\"(a));\nreturn {result};"
+    )
 }
 
 /// Passes a value through an empty piece of PTX, which has no 8-bit registers.

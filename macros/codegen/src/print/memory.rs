@@ -4,7 +4,7 @@ use super::Printer;
 use super::helper::Helper;
 use super::literal::{constant, has_literal, stored, type_name};
 use crate::Scalar;
-use crate::compile::{Parameter, ScalarParameter};
+use crate::compile::{Parameter, ScalarParameter, Vendor};
 use crate::ir::{ExprId, Handle, LocalSize, Memory, Space, StmtKind};
 
 /// How the source declares a memory.
@@ -115,7 +115,9 @@ impl Printer<'_> {
     /// read-only, reads through a cache that misses the kernel's writes.
     fn kept_apart(&mut self, loaded: String, memory: Handle<Memory>, ty: Scalar) -> String {
         let space = &self.kernel.memories[memory].space;
-        if !self.options.is_nvidia || !matches!(space, Space::Global { writable: true, .. }) {
+        if self.options.vendor != Vendor::Nvidia
+            || !matches!(space, Space::Global { writable: true, .. })
+        {
             return loaded;
         }
         self.helpers.add(Helper::Hidden(ty));

@@ -68,7 +68,7 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<Variant, Unsupported> {
         sharing,
         divides_in_f64,
         is_cpu: target.is_cpu,
-        is_nvidia: target.vendor == Vendor::Nvidia,
+        vendor: target.vendor,
         is_gated: hazards::may_hang_on_garbage(kernel),
         loaded_once: match target.repeats_loads && kernel.grouping.synchronizes {
             true => hazards::changeable_loads(kernel),
@@ -119,7 +119,7 @@ struct Options {
     sharing: Sharing,
     divides_in_f64: bool,
     is_cpu: bool,
-    is_nvidia: bool,
+    vendor: Vendor,
     is_gated: bool,
     /// For each value, whether its load must be `volatile`.
     loaded_once: Vec<bool>,
@@ -209,7 +209,7 @@ impl<'a> Printer<'a> {
         parts.extend(
             self.helpers
                 .keys()
-                .map(|helper| helper.definition(self.options.is_cpu)),
+                .map(|helper| helper.definition(self.options.is_cpu, self.options.vendor)),
         );
         parts.extend(self.functions.keys().cloned());
         parts.append(&mut self.tables);

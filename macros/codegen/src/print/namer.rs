@@ -1,6 +1,6 @@
 //! Makes C identifiers of the user's names.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Words of C99, C11, their GNU dialects and OpenCL C, predefined macros in lower case, and the
 /// built-ins that the printer itself calls. Types with a width are recognised by their stem.
@@ -21,9 +21,9 @@ const LONGEST: usize = 48;
 
 /// Hands out identifiers that differ from each other and from all that means something in C.
 pub struct Namer {
-    reserved: HashSet<&'static str>,
-    taken: HashSet<String>,
-    repeats: HashMap<String, usize>,
+    reserved: FxHashSet<&'static str>,
+    taken: FxHashSet<String>,
+    repeats: FxHashMap<String, usize>,
 }
 
 impl Namer {
@@ -31,8 +31,8 @@ impl Namer {
     pub fn new(called: impl Iterator<Item = &'static str>) -> Self {
         Self {
             reserved: RESERVED.split(' ').chain(called).collect(),
-            taken: HashSet::new(),
-            repeats: HashMap::new(),
+            taken: FxHashSet::default(),
+            repeats: FxHashMap::default(),
         }
     }
 

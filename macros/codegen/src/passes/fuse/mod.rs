@@ -8,8 +8,9 @@ mod control;
 mod effects;
 mod varying;
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use control::Level;
 pub use effects::joined;
@@ -79,7 +80,7 @@ pub fn fuse(
         varying: Varying::of(kernel, body, axes),
         exprs: vec![None; kernel.exprs.len()],
         values: vec![None; kernel.values.len()],
-        variables: HashMap::new(),
+        variables: FxHashMap::default(),
         levels: Vec::new(),
         checks: Block::new(),
         stores: vec![Vec::new(); count],
@@ -118,7 +119,7 @@ struct Fuse<'a, 'o> {
     // What the body's things have become.
     exprs: Vec<Option<Lanes>>,
     values: Vec<Option<Lanes>>,
-    variables: HashMap<(Handle<Variable>, usize), Handle<Variable>>,
+    variables: FxHashMap<(Handle<Variable>, usize), Handle<Variable>>,
 
     levels: Vec<Level>,
     /// The checks that wait, and each lane's stores.

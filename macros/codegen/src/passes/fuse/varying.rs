@@ -4,7 +4,7 @@
 //! Control has levels: one for an `if` or a scope, and three for a loop, which are its bounds, its
 //! `break`s and its `continue`s.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::ir::{Expr, ExprId, Handle, Kernel, Label, Space, Stmt, StmtKind, Variable};
 
@@ -41,7 +41,7 @@ pub struct Varying {
     values: Vec<usize>,
     variables: Vec<usize>,
     exprs: Vec<Option<usize>>,
-    jumps: HashMap<Jump, usize>,
+    jumps: FxHashMap<Jump, usize>,
     homes: Vec<Home>,
     levels: Vec<(Option<Jump>, usize)>,
     /// The numbers of the enclosing blocks, and of the last one seen.
@@ -57,7 +57,7 @@ impl Varying {
             values: vec![0; kernel.values.len()],
             variables: vec![0; kernel.variables.len()],
             exprs: vec![None; kernel.exprs.len()],
-            jumps: HashMap::new(),
+            jumps: FxHashMap::default(),
             homes: vec![Home::Unseen; kernel.variables.len()],
             levels: Vec::new(),
             blocks: (Vec::new(), 0),

@@ -10,10 +10,13 @@ use crate::ir::{Block, Expr, ExprId, Handle, Memory, Stmt, StmtKind, Value, walk
 use crate::passes::guard::{define, guarded, when};
 use crate::passes::oracle::Origin;
 use crate::passes::rewriter::Rewriter;
-use crate::passes::unroll::leaves;
+use crate::passes::unroll::{leaves, size};
 
 /// The most bytes that one work item holds for the next chunk.
-const HELD_BYTES: usize = 256;
+const HELD_BYTES: usize = 288;
+
+/// A loop with no more statements would wait for each load from local memory in turn.
+const SMALL_LOOP: usize = 2;
 
 /// What loads that are staged together have in common.
 #[derive(Clone, Copy, PartialEq)]
@@ -221,6 +224,9 @@ impl Stage<'_, '_> {
                 .at(position),
             ]
         };
+        if size(&body) <= SMALL_LOOP {
+            self.kernel.unrolled.insert(label, 16);
+        }
         let work = when(self.inside, repeat(label, step_value, steps, body)).at(position);
         let each = [barrier(), hand_over, barrier(), fetch, vec![work]].concat();
         let [ahead, outer] = ["ahead", "chunks"].map(|name| self.kernel.fresh_label(name));
