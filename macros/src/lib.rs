@@ -3,12 +3,15 @@
 //! Each macro emits the user's item as it is, and beside it a hidden *companion* that describes it
 //! to the compiler: its syntax tree, and a shadow copy of its body from which rustc infers types.
 
+#![warn(missing_docs)]
+
 mod body;
 mod bounds;
 mod cfg;
 mod companion;
 mod derive;
 mod item;
+mod runtime_name;
 mod syntax;
 
 use proc_macro::TokenStream;

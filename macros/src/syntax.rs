@@ -10,7 +10,8 @@ pub const MAX_NESTING: usize = 256;
 
 /// The runtime crate.
 pub fn runtime(span: Span) -> TokenStream {
-    quote_spanned!(span=> ::typecl)
+    let name = Ident::new(crate::runtime_name::get(), span);
+    quote_spanned!(span=> ::#name)
 }
 
 /// The module through which expansions reach all that users do not name.

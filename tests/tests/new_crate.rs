@@ -10,13 +10,13 @@ fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// A crate whose only dependency is typecl.
-fn new_crate(name: &str, main: &str) -> TempDir {
+/// A crate whose only dependency is typecl, which it calls `alias`.
+fn new_crate(name: &str, alias: &str, main: &str) -> TempDir {
     typecl_tests::device();
     let folder = tempfile::tempdir().unwrap();
     let manifest = format!(
         "[package]\nname = \"{name}\"\nedition = \"2024\"\n\n\
-         [dependencies]\ntypecl = {{ path = {:?} }}\n",
+         [dependencies]\n{alias} = {{ package = \"typecl\", path = {:?} }}\n",
         checkout().join("runtime")
     );
     fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
@@ -52,8 +52,11 @@ fn run(folder: &TempDir) -> String {
 #[test]
 fn the_first_page_runs_in_a_crate_whose_only_dependency_is_typecl() {
     let main = fs::read_to_string(checkout().join("examples/first_page.rs")).unwrap();
-    let stdout = run(&new_crate("first-page", &main));
-    assert!(stdout.contains("kernel void saxpy"), "{stdout}");
+    for alias in ["typecl", "gpu"] {
+        let main = main.replace("typecl::", &format!("{alias}::"));
+        let stdout = run(&new_crate("first-page", alias, &main));
+        assert!(stdout.contains("kernel void saxpy"), "{stdout}");
+    }
 }
 
 #[test]
@@ -70,7 +73,7 @@ fn a_change_to_a_header_of_opencl_c_rebuilds_the_crate() {
             unsafe { answer::launch(&device, 1, &mut out)? };
             Ok(print!("{:?}", out.to_vec()?))
         }"#;
-    let folder = new_crate("header", main);
+    let folder = new_crate("header", "typecl", main);
     let write = |name, text| fs::write(folder.path().join(name), text).unwrap();
     write(
         "answer.cl",
