@@ -1,12 +1,16 @@
-//! Everything that can go wrong on the host or the device.
+//! [`Error`], and the details that its variants hold.
 
 use std::fmt;
 
 use ocl::core::Status;
-use typecl_codegen::compile::{Race, Unsupported};
+pub use typecl_codegen::Error as CompileError;
+pub use typecl_codegen::compile::{Race, Unsupported};
+pub use typecl_codegen::ir::Position;
 
+use crate::Panic;
+pub use crate::dims::{RegionError, Side};
+pub use crate::external::ExternError;
 use crate::image::ImageError;
-use crate::{ExternError, Panic, RegionError};
 
 /// The result of anything in typecl that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -14,7 +18,6 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a call failed. `Debug` gives the same text as `Display`, so that `main` can return it.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum Error {
     /// A work item panicked.
     #[error(transparent)]
@@ -27,6 +30,17 @@ pub enum Error {
     )]
     NoDevice,
 
+    /// The only device, or that of an ocl queue, cannot run typecl's kernels.
+    #[error(
+        "{device} cannot be used, since it {reason}: install another OpenCL driver, such as PoCL"
+    )]
+    UnusableDevice {
+        /// The device's name.
+        device: String,
+        /// What it lacks.
+        reason: &'static str,
+    },
+
     /// `TYPECL_DEVICE`, or the text given to [`Device::find`](crate::Device::find), fits no device.
     #[error(
         "no OpenCL device matches {selector:?}: TYPECL_DEVICE takes `gpu`, `cpu`, an index or part \
@@ -34,15 +48,20 @@ pub enum Error {
         devices.join(", ")
     )]
     NoMatchingDevice {
+        /// The text that was given.
         selector: String,
+        /// The index and name of each device.
         devices: Vec<String>,
     },
 
     /// An environment variable has a value that typecl cannot use.
     #[error("{name} is {value:?}, but must be {expected}")]
     Setting {
+        /// The variable.
         name: &'static str,
+        /// Its value.
         value: String,
+        /// What it may be.
         expected: &'static str,
     },
 
@@ -53,22 +72,40 @@ pub enum Error {
         isize::MAX,
         if *value < 0 { " (an integer without a suffix is an `i32`: write `1usize << 31`)" } else { "" }
     )]
-    ExtentOutOfRange { axis: usize, value: i128 },
+    ExtentOutOfRange {
+        /// The axis, from 0 for x.
+        axis: usize,
+        /// The extent or offset.
+        value: i128,
+    },
 
     /// The product of some extents is too large for memory.
     #[error(
         "the product of the extents {extents:?} is over the limit of {}",
         isize::MAX
     )]
-    ExtentsOverflow { extents: Vec<usize> },
+    ExtentsOverflow {
+        /// The extent of each axis.
+        extents: Vec<usize>,
+    },
 
     /// An `ocl::SpatialDims` has the wrong number of dimensions. `Unspecified` has none.
     #[error("expected {expected} dimensions, but the `SpatialDims` has {found}")]
-    DimensionCount { expected: usize, found: usize },
+    DimensionCount {
+        /// The dimensions of the type.
+        expected: usize,
+        /// Those of the `SpatialDims`.
+        found: usize,
+    },
 
     /// A slice or a shape has not as many elements as the buffer or array that it goes with.
     #[error("expected {expected} elements, but got {found}: the two lengths must be equal")]
-    LengthMismatch { expected: usize, found: usize },
+    LengthMismatch {
+        /// The length of the buffer or array.
+        expected: usize,
+        /// The length that was given.
+        found: usize,
+    },
 
     /// A transfer or a view does not lie inside its buffer, image or slice.
     #[error(transparent)]
@@ -84,8 +121,11 @@ pub enum Error {
          split the data over several buffers"
     )]
     AllocationTooLarge {
+        /// The size that was asked for.
         bytes: u128,
+        /// [`Limits::allocation_bytes`](crate::Limits::allocation_bytes).
         limit: u64,
+        /// The device's name.
         device: &'static str,
     },
 
@@ -95,9 +135,13 @@ pub enum Error {
          {limit} bytes. Drop some, or work in smaller parts"
     )]
     OutOfMemory {
+        /// The size that was asked for.
         bytes: usize,
+        /// The bytes that buffers and images hold.
         used: u64,
+        /// [`Limits::memory_bytes`](crate::Limits::memory_bytes).
         limit: u64,
+        /// The device's name.
         device: &'static str,
     },
 
@@ -106,33 +150,57 @@ pub enum Error {
         "`{element}` is not laid out on a device as on the host, so its memory cannot be shared: \
          use numbers, vectors, arrays of them, or `repr(C)` structs of them without padding"
     )]
-    NotPlain { element: &'static str },
+    NotPlain {
+        /// The name of the element type.
+        element: &'static str,
+    },
 
-    /// The host has no room for a copy of a buffer.
-    #[error("the host is out of memory for a copy of {len} elements of `{element}`")]
-    HostOutOfMemory { len: usize, element: &'static str },
+    /// The host has no room for pinned memory, or for a copy of a buffer.
+    #[error("the host is out of memory for {len} elements of `{element}`")]
+    HostOutOfMemory {
+        /// The number of elements.
+        len: usize,
+        /// The name of the element type.
+        element: &'static str,
+    },
 
     /// [`Device::zeros`](crate::Device::zeros) was asked for a type that zero bits are no value of.
     #[error("zero bits are no value of `{element}`: upload the values instead")]
-    NoZeroValue { element: &'static str },
+    NoZeroValue {
+        /// The name of the element type.
+        element: &'static str,
+    },
 
     /// A buffer holds bits that are no value of its type.
     #[error(
         "element {index} of the buffer is no valid `{element}`: make sure that only one work item \
          writes it"
     )]
-    InvalidElement { index: usize, element: &'static str },
+    InvalidElement {
+        /// Its place among the elements that were read.
+        index: usize,
+        /// The name of the element type.
+        element: &'static str,
+    },
 
     /// A launch or a copy was given a buffer or an image that lives on another device.
     #[error(
         "a buffer or image of device {owner} was used on device {device}: read it, and upload it \
          to that device"
     )]
-    ForeignBuffer { owner: String, device: String },
+    ForeignBuffer {
+        /// The device that holds it.
+        owner: String,
+        /// The device that it was used on.
+        device: String,
+    },
 
     /// A group size is 0 on some axis.
     #[error("group size {group:?} is empty: each axis needs at least 1 work item")]
-    EmptyGroup { group: Vec<usize> },
+    EmptyGroup {
+        /// The size on each axis.
+        group: Vec<usize>,
+    },
 
     /// A group has more work items, in all or on one axis, than the device can run of this kernel.
     #[error(
@@ -141,10 +209,15 @@ pub enum Error {
         axis.map_or(String::new(), |axis| format!(" on axis {}", axis_name(axis)))
     )]
     GroupTooLarge {
+        /// The work items in all, or on `axis`.
         size: usize,
+        /// The axis, if the limit is that of one.
         axis: Option<usize>,
+        /// The most work items.
         limit: usize,
+        /// The kernel's name.
         kernel: &'static str,
+        /// The device's name.
         device: &'static str,
     },
 
@@ -154,7 +227,9 @@ pub enum Error {
         None => "uses its work group, so give that a size: `#[kernel(group = …)]` or `Grid::with_group`".into(),
     })]
     WrongGroup {
+        /// The size that the kernel states, if it does.
         stated: Option<Vec<usize>>,
+        /// The kernel's name.
         kernel: &'static str,
     },
 
@@ -166,9 +241,13 @@ pub enum Error {
         axis_name(*axis)
     )]
     PartialGroup {
+        /// The axis, from 0 for x.
         axis: usize,
+        /// The grid's extent on that axis.
         extent: usize,
+        /// The group's.
         group: usize,
+        /// The kernel's name.
         kernel: &'static str,
     },
 
@@ -178,16 +257,22 @@ pub enum Error {
          use smaller tiles or groups"
     )]
     LocalMemoryTooLarge {
+        /// What a group needs.
         bytes: usize,
+        /// [`Limits::local_bytes`](crate::Limits::local_bytes).
         limit: usize,
+        /// The kernel's name.
         kernel: &'static str,
+        /// The device's name.
         device: &'static str,
     },
 
     /// Two work items of the launch would be certain to race, so it did not run.
     #[error("kernel `{kernel}` would race: {race}")]
     Race {
+        /// The two accesses.
         race: Box<Race>,
+        /// The kernel's name.
         kernel: &'static str,
     },
 
@@ -197,9 +282,13 @@ pub enum Error {
          pass large values in a buffer"
     )]
     ArgumentsTooLarge {
+        /// What the arguments take.
         bytes: usize,
+        /// [`Limits::argument_bytes`](crate::Limits::argument_bytes).
         limit: usize,
+        /// The kernel's name.
         kernel: &'static str,
+        /// The device's name.
         device: &'static str,
     },
 
@@ -210,24 +299,32 @@ pub enum Error {
         if *items > 1 { "use a smaller group, or set none" } else { "keep large arrays in a buffer" }
     )]
     PrivateMemoryTooLarge {
+        /// What one work item needs.
         bytes: usize,
+        /// How many share the stack.
         items: usize,
+        /// [`Limits::private_bytes`](crate::Limits::private_bytes).
         limit: usize,
+        /// The kernel's name.
         kernel: &'static str,
+        /// The device's name.
         device: &'static str,
     },
 
     /// The device cannot give Rust's results for this kernel.
     #[error("kernel `{kernel}` cannot run: {device} {reason}")]
     Unsupported {
+        /// What the device lacks.
         reason: Unsupported,
+        /// The kernel's name.
         kernel: &'static str,
+        /// The device's name.
         device: &'static str,
     },
 
     /// The kernel does something that rustc could not refuse, such as mutual recursion.
     #[error(transparent)]
-    Compile(#[from] typecl_codegen::Error),
+    Compile(#[from] CompileError),
 
     /// The driver refused the generated OpenCL C.
     #[error(
@@ -235,32 +332,47 @@ pub enum Error {
          with the kernel and this log.\n{log}"
     )]
     Build {
+        /// The driver's build log.
         log: String,
+        /// The kernel's name.
         kernel: &'static str,
+        /// The device's name.
         device: &'static str,
     },
 
     /// A kernel that is written in OpenCL C does not build, or does not fit its signature or launch.
     #[error("kernel `{kernel}` cannot run: {error}")]
     Extern {
+        /// The kernel's name.
         kernel: &'static str,
+        /// What went wrong.
         error: Box<ExternError>,
     },
 
     /// A queue, a buffer or an image cannot pass between ocl and typecl.
     #[error("the {object} cannot be shared with ocl: {reason}")]
     Unshareable {
+        /// `queue`, `buffer` or `image`.
         object: &'static str,
+        /// What stands in the way.
         reason: &'static str,
     },
 
     /// typecl's compiler failed.
     #[error("typecl could not compile a kernel: {reason}")]
-    Internal { reason: String },
+    Internal {
+        /// The compiler's message.
+        reason: String,
+    },
 
     /// An OpenCL call returned an error code.
     #[error("{call} failed with {}", status_text(*code))]
-    Driver { call: &'static str, code: i32 },
+    Driver {
+        /// The name of the function.
+        call: &'static str,
+        /// Its status code.
+        code: i32,
+    },
 }
 
 impl fmt::Debug for Error {

@@ -1,4 +1,44 @@
 //! Write a GPU kernel as a plain, safe Rust function, and run it on any OpenCL device.
+//!
+//! ```
+//! use typecl::prelude::*;
+//!
+//! #[kernel]
+//! fn saxpy(id: Id<1>, a: f32, x: &[f32], y: &mut [f32]) {
+//!     y[id.x()] += a * x[id.x()];
+//! }
+//!
+//! fn main() -> typecl::Result<()> {
+//!     let device = Device::best()?;
+//!     let x = device.upload(&[1.0f32, 2.0, 3.0])?;
+//!     let mut y = device.upload(&[1.0f32; 3])?;
+//!     saxpy::launch(&device, 3, 2.0, &x, &mut y)?;
+//!     assert_eq!(y.to_vec()?, [3.0, 5.0, 7.0]);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! A kernel computes what the same function computes on the host. What a device cannot do is a
+//! compile error, and a panic on the device is an [`Error::Panic`] when you read the output.
+//!
+//! | to | see |
+//! |---|---|
+//! | write kernels | [`kernel`], [`device`](macro@device), [`DeviceType`](macro@DeviceType), [`Id`], [`Array`], [`Vector`], [`math`] |
+//! | let work items cooperate | [`Group`], [`SubGroup`], [`atomic`] |
+//! | run them | [`Device`], [`Buffer`], [`Grid`], [`Pinned`], [`image`], [`tuning`] |
+//! | reduce, scan and sort | [`algorithms`] |
+//! | keep OpenCL C and ocl's objects | [`extern_kernel`], [`Device::from_ocl`], [`Buffer::from_ocl`] |
+//!
+//! # Features
+//!
+//! None is on by default.
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `half` | the `f16` of the `half` crate in kernels, buffers and images |
+//! | `image`, `ndarray` | conversions to and from the types of those crates |
+//! | `hip`, `sycl` | conversions of image descriptions, which link to nothing |
+//! | `tracing` | spans around builds, launches and copies |
 
 #![warn(missing_docs)]
 
@@ -13,7 +53,7 @@ mod cache;
 mod device;
 mod device_type;
 mod dims;
-mod error;
+pub mod error;
 mod external;
 mod fault;
 mod group;
@@ -35,9 +75,9 @@ pub use array::Array;
 pub use buffer::{Buffer, Pinned, View, ViewMut};
 pub use device::{Device, DeviceKind, LaunchTime, Limits};
 pub use device_type::{DeviceType, Element};
-pub use dims::{Dims, Extent, Grid, IntoGrid, Rect, RegionError, Side, ToDims};
+pub use dims::{Dims, Grid, IntoGrid, Rect, ToDims};
+#[doc(inline)]
 pub use error::{Error, Result};
-pub use external::ExternError;
 pub use fault::Panic;
 pub use group::{Group, SubGroup};
 #[cfg(feature = "half")]

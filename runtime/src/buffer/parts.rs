@@ -6,8 +6,9 @@ use super::packing::{Packing, device_size};
 use super::view::resolve;
 use super::{Buffer, with_capacity};
 use crate::dims::{Block, Enclosure};
+use crate::error::{RegionError, Side};
 use crate::util::span;
-use crate::{Element, Rect, RegionError, Result, Side, ToDims};
+use crate::{Element, Rect, Result, ToDims};
 
 /// Parts of a buffer. Offsets and ranges count elements in the order of memory, whatever the shape.
 ///

@@ -4,6 +4,7 @@ use std::any::type_name;
 use std::fmt;
 use std::sync::Arc;
 
+use super::storage::is_shortage;
 use super::{Buffer, Storage};
 use crate::fault::Outcome;
 use crate::sys::{Event, PinnedMemory, Region};
@@ -44,8 +45,12 @@ impl Device {
     pub fn pinned<T: Element>(&self, len: usize) -> Result<Pinned<T>> {
         expect_plain::<T>()?;
         Storage::check_size(self, len as u128 * size_of::<T>() as u128)?;
+        let (memory, element) = (self.session()?.queue.allocate_pinned(len), type_name::<T>());
         Ok(Pinned {
-            memory: self.session()?.queue.allocate_pinned(len)?,
+            memory: memory.map_err(|error| match is_shortage(&error) {
+                true => Error::HostOutOfMemory { len, element },
+                false => error,
+            })?,
             outcome: None,
             checkpoint: None,
             device: self.clone(),

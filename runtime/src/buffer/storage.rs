@@ -307,7 +307,7 @@ impl Drop for Storage {
     }
 }
 
-fn is_shortage(error: &Error) -> bool {
+pub(super) fn is_shortage(error: &Error) -> bool {
     use ffi::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES};
     matches!(
         error,

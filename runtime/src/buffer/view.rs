@@ -5,7 +5,8 @@ use std::ops::{Bound, Range, RangeBounds};
 use ocl::enums::BufferCmdDataShape;
 
 use super::Buffer;
-use crate::{Dims, RegionError, Result};
+use crate::error::RegionError;
+use crate::{Dims, Result};
 
 /// A range of a buffer's last axis, for a kernel's `&` parameter. Nothing is copied.
 ///

@@ -24,18 +24,15 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// If the queue runs its commands out of order, or its device has no compiler.
+    /// If the queue runs its commands out of order, or its device cannot run typecl's kernels.
     pub fn from_ocl(queue: &ocl::Queue) -> Result<Self> {
         static ADOPTED: Mutex<Vec<&Shared>> = Mutex::new(Vec::new());
-        let refuse = |reason| Error::Unshareable {
-            object: "queue",
-            reason,
-        };
         let (listed, foreign) = (discovery::all()?, sys::ForeignQueue::new(queue)?);
         if !foreign.is_in_order {
-            return Err(refuse(
-                "it runs commands out of order; make one without that property",
-            ));
+            return Err(Error::Unshareable {
+                object: "queue",
+                reason: "it runs commands out of order; make one without that property",
+            });
         }
         let mut adopted = lock(&ADOPTED);
         for shared in listed.iter().chain(adopted.iter().copied()) {
@@ -47,7 +44,6 @@ impl Device {
         }
 
         let properties = Properties::query(foreign.device)?;
-        let properties = properties.ok_or(refuse("its device cannot build typecl's kernels"))?;
         let index = listed.iter().position(|it| it.id == foreign.device);
         let (index, key) = (index.unwrap_or(listed.len()), listed.len() + adopted.len());
         let shared = Shared::new(index, key, foreign.device, properties);

@@ -23,10 +23,9 @@ fn enumerate() -> Result<Vec<Shared>> {
         let ids = sys::devices(platform).map_err(|error| failure = error);
         for id in ids.unwrap_or_default() {
             match Properties::query(id) {
-                Ok(Some(properties)) => {
+                Ok(properties) => {
                     devices.push(Shared::new(devices.len(), devices.len(), id, properties))
                 }
-                Ok(None) => {}
                 Err(error) => failure = error,
             }
         }

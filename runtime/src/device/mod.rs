@@ -14,7 +14,7 @@ use std::sync::{Mutex, OnceLock};
 pub use properties::{DeviceKind, Limits};
 pub use queues::LaunchTime;
 pub(crate) use session::{Context, Session};
-use typecl_codegen::compile::Target;
+use typecl_codegen::compile::{Target, Unsupported, Vendor};
 
 use self::properties::Properties;
 use crate::fault::Inbox;
@@ -99,6 +99,24 @@ impl Device {
     /// How large its buffers and launches may be.
     pub fn limits(&self) -> &Limits {
         &self.shared.properties.limits
+    }
+
+    /// What kernels cannot do on it. A launch that needs one of these is an
+    /// [`Error::Unsupported`](crate::Error::Unsupported).
+    pub fn lacks(&self) -> Vec<Unsupported> {
+        let target = self.target();
+        let all = [
+            (Unsupported::F64, target.has_f64),
+            (Unsupported::Subnormals, target.has_subnormals),
+            (
+                Unsupported::DivideSqrt,
+                target.has_exact_divide_sqrt || target.has_f64,
+            ),
+            (Unsupported::LongAtomics, target.has_long_atomics),
+            (Unsupported::Fences, target.vendor != Vendor::Other),
+            (Unsupported::VolumeWrites, target.writes_3d_images),
+        ];
+        Vec::from_iter(all.into_iter().filter_map(|(it, has)| (!has).then_some(it)))
     }
 
     /// Waits for all that is on its queue, and writes out what kernels printed.

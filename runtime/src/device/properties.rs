@@ -4,7 +4,7 @@ use ocl::ffi;
 use typecl_codegen::compile::{Target, Vendor};
 
 use crate::image::ImageLimits;
-use crate::{Result, sys};
+use crate::{Error, Result, sys};
 
 /// What sort of processor a device is. They are ordered as [`Device::best`](crate::Device::best)
 /// prefers them.
@@ -63,15 +63,35 @@ pub(super) struct Properties {
 }
 
 impl Properties {
-    /// `None` for a device that cannot run our kernels.
-    pub fn query(id: sys::DeviceId) -> Result<Option<Self>> {
+    pub fn query(id: sys::DeviceId) -> Result<Self> {
         let number = |name| id.info(name).map(|info| info.number());
         let flag = |name| number(name).map(|value| value != 0);
-        if !flag(ffi::CL_DEVICE_AVAILABLE)?
-            || !flag(ffi::CL_DEVICE_COMPILER_AVAILABLE)?
-            || flag(ffi::CL_DEVICE_ENDIAN_LITTLE)? != cfg!(target_endian = "little")
-        {
-            return Ok(None);
+        let text = |name| id.info(name).map(|info| info.text());
+        let (name, version) = (text(ffi::CL_DEVICE_NAME)?, text(ffi::CL_DEVICE_VERSION)?);
+        let extensions = text(ffi::CL_DEVICE_EXTENSIONS)?;
+        let has = |name| extensions.split_whitespace().any(|it| it == name);
+        let obstacles = [
+            (!flag(ffi::CL_DEVICE_AVAILABLE)?, "is not available"),
+            // Its driver may lack functions that we call, and the loader does not check.
+            (
+                version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1"),
+                "is older than OpenCL 1.2",
+            ),
+            (!flag(ffi::CL_DEVICE_COMPILER_AVAILABLE)?, "has no compiler"),
+            (
+                text(ffi::CL_DEVICE_PROFILE)? == "EMBEDDED_PROFILE" && !has("cles_khr_int64"),
+                "has no 64-bit integers",
+            ),
+            (
+                flag(ffi::CL_DEVICE_ENDIAN_LITTLE)? != cfg!(target_endian = "little"),
+                "has another byte order than the host",
+            ),
+        ];
+        if let Some((_, reason)) = obstacles.into_iter().find(|it| it.0) {
+            return Err(Error::UnusableDevice {
+                device: name,
+                reason,
+            });
         }
 
         let types = number(ffi::CL_DEVICE_TYPE)?;
@@ -101,11 +121,9 @@ impl Properties {
                     size(ffi::CL_DEVICE_IMAGE3D_MAX_HEIGHT)?,
                     size(ffi::CL_DEVICE_IMAGE3D_MAX_DEPTH)?,
                 ],
-                // Before OpenCL 1.2, a device refuses these two queries.
-                layers: size(ffi::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE).unwrap_or(0),
+                layers: size(ffi::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE)?,
                 // A kernel's coordinates are `int`s.
-                buffer_width: (size(ffi::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE).unwrap_or(0))
-                    .min(i32::MAX as usize),
+                buffer_width: size(ffi::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE)?.min(i32::MAX as usize),
             }),
         };
         let limits = Limits {
@@ -120,17 +138,11 @@ impl Properties {
             compute_units: number(ffi::CL_DEVICE_MAX_COMPUTE_UNITS)? as usize,
         };
         let floats = number(ffi::CL_DEVICE_SINGLE_FP_CONFIG)?;
-        let extensions = id.info(ffi::CL_DEVICE_EXTENSIONS)?.text();
-        let has = |name| extensions.split_whitespace().any(|it| it == name);
         let vendor = if has("cl_nv_compiler_options") {
             Vendor::Nvidia
         } else if kind == DeviceKind::Cpu {
             Vendor::Cpu
-        } else if id
-            .info(ffi::CL_DEVICE_OPENCL_C_VERSION)?
-            .text()
-            .starts_with("OpenCL C 2")
-        {
+        } else if text(ffi::CL_DEVICE_OPENCL_C_VERSION)?.starts_with("OpenCL C 2") {
             Vendor::OpenCl2
         } else {
             Vendor::Other
@@ -144,12 +156,12 @@ impl Properties {
         let target = Target {
             vendor,
             needs_plain_barriers: is_pocl,
-            repeats_loads: is_pocl && !id.info(ffi::CL_DRIVER_VERSION)?.text().starts_with("3."),
+            repeats_loads: is_pocl && !text(ffi::CL_DRIVER_VERSION)?.starts_with("3."),
             shuffle: shuffles.into_iter().find(|it| has(it.0)).map(|it| it.1),
             has_long_atomics: has("cl_khr_int64_base_atomics")
                 && has("cl_khr_int64_extended_atomics"),
             is_cpu: kind == DeviceKind::Cpu,
-            // Before OpenCL 1.2, a device without `double` refuses the query.
+            // Some drivers without `double` refuse the query.
             has_f64: flag(ffi::CL_DEVICE_DOUBLE_FP_CONFIG).unwrap_or(false),
             has_exact_divide_sqrt: floats & ffi::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
             has_subnormals: floats & ffi::CL_FP_DENORM != 0,
@@ -159,8 +171,8 @@ impl Properties {
             group_extents: limits.group_extents,
             compute_units: limits.compute_units,
         };
-        Ok(Some(Self {
-            name: id.info(ffi::CL_DEVICE_NAME)?.text(),
+        Ok(Self {
+            name,
             platform,
             kind,
             stages: match std::env::var_os("TYPECL_STAGING") {
@@ -169,7 +181,7 @@ impl Properties {
             },
             limits,
             target,
-        }))
+        })
     }
 }
 

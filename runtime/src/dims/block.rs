@@ -23,7 +23,6 @@ impl fmt::Display for Side {
 /// Why part of a buffer, an image or a slice cannot be reached. All numbers count elements.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum RegionError {
     /// The region sticks out of a shape, or out of the rows or slices that pitches give.
     #[error(
@@ -31,35 +30,55 @@ pub enum RegionError {
         axis_name(*axis)
     )]
     PastAxis {
+        /// The side that it is on.
         side: Side,
+        /// The axis, from 0 for x.
         axis: usize,
+        /// The region's origin plus its extent.
         end: u128,
+        /// The extent of what it lies in.
         limit: usize,
     },
 
     /// The region's far corner is past the last element.
     #[error("the region needs {needed} elements of the {side}, which has {len}")]
     PastEnd {
+        /// The side that it is on.
         side: Side,
+        /// The elements up to the far corner.
         needed: u128,
+        /// The elements that there are.
         len: usize,
     },
 
     /// A slice pitch holds no whole number of rows.
     #[error("the {side}'s slice pitch of {slice} is not a multiple of its row pitch of {row}")]
     SlicePitch {
+        /// The side that it is on.
         side: Side,
+        /// The slice pitch.
         slice: usize,
+        /// The row pitch.
         row: usize,
     },
 
     /// A rect gives pitches for an image.
     #[error("the {side} is an image, which has no pitches: set them only for a slice or a buffer")]
-    PitchedImage { side: Side },
+    PitchedImage {
+        /// The side that it is on.
+        side: Side,
+    },
 
     /// A range runs backwards, or past the end.
     #[error("the range {start}..{end} does not lie in 0..{len}")]
-    Range { start: u128, end: u128, len: usize },
+    Range {
+        /// Its first element.
+        start: u128,
+        /// The element after its last.
+        end: u128,
+        /// The length of what it lies in.
+        len: usize,
+    },
 
     /// A copy within a buffer or an image would overwrite what it reads.
     #[error("the source and the destination of the copy overlap: copy through a second buffer")]
@@ -220,6 +239,9 @@ impl Block {
         let meet = |a: &Range<usize>, b: &Range<usize>| a.start < b.end && b.start < a.end;
         if !meet(&self.span(), &other.span()) {
             return false;
+        } else if self.pitches == other.pitches {
+            let on = |it: &Self, axis: usize| it.origin[axis]..it.origin[axis] + it.extents[axis];
+            return (0..3).all(|axis| meet(&on(self, axis), &on(other, axis)));
         }
         let mut others = other.rows().peekable();
         self.rows().any(|row| {

@@ -8,7 +8,7 @@ mod spatial;
 
 pub(crate) use block::{Block, Enclosure};
 pub use block::{RegionError, Side};
-pub use convert::{Extent, ToDims};
+pub use convert::ToDims;
 pub use grid::{Grid, IntoGrid, each_item};
 pub use rect::Rect;
 

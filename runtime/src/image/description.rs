@@ -8,7 +8,8 @@ use ocl::enums::{ImageChannelDataType, ImageChannelOrder, MemObjectType};
 
 use super::kind::words;
 use super::{AnyFormat, Format, ImageError, Kind, Plain};
-use crate::{Device, Dims, Rect, Result, Side, ToDims};
+use crate::error::Side;
+use crate::{Device, Dims, Rect, Result, ToDims};
 
 /// The largest images of a device, in pixels.
 #[derive(Clone, Debug, PartialEq, Eq)]

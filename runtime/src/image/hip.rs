@@ -19,6 +19,7 @@ macro_rules! constants {
         )*
 
         /// Each constant here, by its name in HIP's headers.
+        #[doc(hidden)]
         pub const CONSTANTS: &[(&str, c_uint)] = &[$((stringify!($original), $name)),*];
     };
 }
@@ -48,28 +49,38 @@ constants! {
 /// `hipChannelFormatDesc`: the bits of each channel, and one of the `KIND_` constants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
-#[allow(missing_docs)]
 pub struct ChannelFormatDesc {
+    /// The bits of the first channel.
     pub x: c_int,
+    /// The bits of the second channel, or 0.
     pub y: c_int,
+    /// The bits of the third channel, or 0.
     pub z: c_int,
+    /// The bits of the fourth channel, or 0.
     pub w: c_int,
+    /// One of the `KIND_` constants.
     pub f: c_uint,
 }
 
 /// `hipArray`. An extent that the array lacks is 0, and a layered one's `depth` counts its layers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
-#[allow(missing_docs)]
 pub struct HipArray {
+    /// HIP's own handle, which conversions leave null and never read.
     pub data: *mut c_void,
+    /// The format, for HIP's runtime API.
     pub desc: ChannelFormatDesc,
     /// The `ARRAY_` flags.
     pub r#type: c_uint,
+    /// In pixels.
     pub width: c_uint,
+    /// In rows.
     pub height: c_uint,
+    /// In slices or layers.
     pub depth: c_uint,
+    /// One of the `FORMAT_` constants, for HIP's driver API.
     pub format: c_uint,
+    /// The channels of a pixel, for HIP's driver API.
     pub num_channels: c_uint,
     /// Whether `format` and `num_channels` give the format, rather than `desc`.
     pub is_drv: bool,

@@ -12,17 +12,26 @@ use crate::Result;
 /// `_pi_image_desc`, whose fields and type codes are those of `cl_image_desc`. It has no format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
-#[allow(missing_docs)]
 pub struct PiImageDesc {
+    /// The kind, as a `cl_mem_object_type`.
     pub image_type: u32,
+    /// In pixels.
     pub image_width: usize,
+    /// In rows, for a 2-D or 3-D image.
     pub image_height: usize,
+    /// In slices, for a 3-D image.
     pub image_depth: usize,
+    /// In layers, for an array.
     pub image_array_size: usize,
+    /// The bytes from one row of the host's data to the next, or 0.
     pub image_row_pitch: usize,
+    /// The same for slices or layers.
     pub image_slice_pitch: usize,
+    /// Always 0.
     pub num_mip_levels: u32,
+    /// Always 0.
     pub num_samples: u32,
+    /// SYCL's handle of the buffer under the image, or null.
     pub buffer: *mut c_void,
 }
 

@@ -3,8 +3,9 @@
 use super::{DeviceImage, Format, Kind};
 use crate::buffer::with_capacity;
 use crate::dims::{Block, Enclosure};
+use crate::error::{RegionError, Side};
 use crate::util::span;
-use crate::{Buffer, DeviceType, Error, Rect, RegionError, Result, Side, ToDims};
+use crate::{Buffer, DeviceType, Error, Rect, Result, ToDims};
 
 /// Transfers. A [`Rect`] counts pixels, and may give pitches for a slice or a buffer.
 ///

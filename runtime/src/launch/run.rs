@@ -120,6 +120,11 @@ fn enqueue(
         (None, &Err(axis)) => {
             for half in sizes::halves(launch, plan, axis) {
                 run(compiled, device, Mode::current()?, &half, arguments)?;
+                // A grid that is far too large must end at its first panic, and not hundreds of parts later.
+                if half.extents.iter().product::<usize>() >= 1 << 30 {
+                    let storages = arguments.iter().filter_map(Argument::storage);
+                    (storages.flat_map(|it| &it.outcome)).try_for_each(|it| it.resolve())?;
+                }
             }
             return Ok(queued);
         }

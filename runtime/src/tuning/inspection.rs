@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use typecl_codegen::compile::{Launch, Plan};
 
-use super::{Position, Tactic, Tuner};
+use super::{Tactic, Tuner};
+use crate::error::Position;
 use crate::launch::{Compiled, OwnedLaunch, on_large_stack};
 use crate::{Device, Result};
 

@@ -18,4 +18,3 @@ pub use inspection::{Inspection, inspect};
 pub use mode::Mode;
 pub(crate) use tuner::Tuner;
 pub use typecl_codegen::compile::{NoTactic, Tactic};
-pub use typecl_codegen::ir::Position;

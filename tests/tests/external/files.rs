@@ -1,7 +1,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
+use typecl::Result;
+use typecl::error::ExternError;
 use typecl::prelude::*;
-use typecl::{ExternError, Result};
 use typecl_tests::{Child, device, intercept};
 
 use crate::refusal;

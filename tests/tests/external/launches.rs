@@ -1,5 +1,6 @@
+use typecl::error::ExternError;
 use typecl::prelude::*;
-use typecl::{Error, ExternError, Result};
+use typecl::{Error, Result};
 use typecl_tests::device;
 
 use crate::refusal;

@@ -8,7 +8,8 @@ mod launches;
 mod ocl_objects;
 mod signatures;
 
-use typecl::{Error, ExternError, Result};
+use typecl::error::ExternError;
+use typecl::{Error, Result};
 
 #[track_caller]
 fn refusal(result: Result<()>) -> ExternError {

@@ -1,6 +1,7 @@
+use typecl::error::ExternError;
 use typecl::image::{DeviceImage, Image, OutputImage, R};
 use typecl::prelude::*;
-use typecl::{ExternError, Result, half::f16, ocl};
+use typecl::{Result, half::f16, ocl};
 use typecl_tests::device;
 
 use crate::refusal;

@@ -1,4 +1,4 @@
-//! Watches what typecl asks of the driver. This binary defines three OpenCL functions itself, so
+//! Watches what typecl asks of the driver. This binary defines some OpenCL functions itself, so
 //! that the linker prefers them, and they pass each call on to the loader. A test that
 //! counts calls runs in a process of its own.
 
@@ -28,6 +28,7 @@ static PINNED_BYTES: AtomicUsize = AtomicUsize::new(0);
 static BEFORE_BUILD: Mutex<Option<fn() -> &'static CStr>> = Mutex::new(None);
 
 thread_local! {
+    static IS_OLD: Cell<bool> = const { Cell::new(false) };
     static READS: Cell<usize> = const { Cell::new(0) };
     static BYTES_READ: Cell<usize> = const { Cell::new(0) };
     /// Counts the freeing of each buffer that this thread creates.
@@ -76,6 +77,17 @@ intercept!(
     }
 );
 
+intercept!(
+    clGetDeviceInfo(device: Pointer, name: u32, capacity: usize, value: Pointer, size: Pointer) -> i32,
+    |next| {
+        let code = next(device, name, capacity, value, size);
+        if name == ffi::CL_DEVICE_VERSION && IS_OLD.get() && !value.is_null() {
+            value.cast::<u8>().copy_from(b"OpenCL 1.1".as_ptr(), 10);
+        }
+        code
+    }
+);
+
 extern "C" fn count_freed(_: Pointer, freed: Pointer) {
     // SAFETY: `clCreateBuffer` passed a static counter.
     unsafe { &*freed.cast::<AtomicUsize>() }.fetch_add(1, SeqCst);
@@ -83,6 +95,17 @@ extern "C" fn count_freed(_: Pointer, freed: Pointer) {
 
 fn alone(test: impl FnOnce() -> Result<()>) {
     Child::new(|| test().unwrap()).run();
+}
+
+#[test]
+fn a_device_before_opencl_1_2_is_refused_by_name() {
+    alone(|| {
+        IS_OLD.set(true);
+        let error = Device::best().unwrap_err();
+        assert!(matches!(&error, Error::UnusableDevice { device, .. } if !device.is_empty()));
+        assert!(error.to_string().contains("older than OpenCL 1.2"));
+        Ok(())
+    });
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod devices;
 mod dims;
 #[cfg(target_os = "linux")]
 mod driver_calls;
+mod extremes;
 mod gate;
 mod kernels;
 mod launches;

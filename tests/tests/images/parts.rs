@@ -3,9 +3,10 @@
 use std::fmt::Debug;
 
 use proptest::prelude::*;
+use typecl::error::RegionError;
 use typecl::ocl::enums::BufferCmdDataShape;
 use typecl::prelude::*;
-use typecl::{Error, RegionError, ToDims, ocl};
+use typecl::{Error, ToDims, ocl};
 use typecl_tests::{device, seeded};
 
 use crate::model::{Model, Pitched, Step, assert_verdict, dims};
