@@ -1,0 +1,13 @@
+//! Makes the Rust in the manual's pages doctests.
+
+macro_rules! pages {
+    ($($name:ident: $file:literal,)*) => {$(
+        #[doc = include_str!(concat!("../../", $file))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme: "README.md",
+    moving_from_ocl: "docs/moving-from-ocl.md",
+}
