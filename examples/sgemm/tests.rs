@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use typecl_tests::device;
 
-use crate::sgemm::{Kernel, Matrix, TILED, by_blocks, sgemm};
+use crate::sgemm::{Kernel, Matrix, TILED, Tiled, by_blocks, sgemm};
 
 fn upload(elements: &[f32], shape: [usize; 2]) -> Matrix {
     device().upload(elements).unwrap().reshape(shape).unwrap()
@@ -35,18 +35,18 @@ fn check(kernel: Kernel, [m, n, k]: [usize; 3], beta: f32) {
 
 #[test]
 fn tiles_may_stick_out_on_each_side() {
-    for ([height, width], kernel) in TILED {
-        check(kernel, [height + 3, width + 5, 35], -0.5);
+    for Tiled { tile, run, kernel } in TILED {
+        check(kernel, [tile[0] + 3, tile[1] + 5 * run, 32 + 3 * run], -0.5);
     }
 }
 
 #[test]
 fn any_sizes_work() {
     for sizes in [[32, 32, 64], [1, 1, 1], [3, 2, 0], [0, 4, 4], [4, 0, 4]] {
-        check(TILED[TILED.len() - 1].1, sizes, 0.0);
+        check(TILED[TILED.len() - 1].kernel, sizes, 0.0);
         check(by_blocks, sizes, 0.0);
     }
-    check(by_blocks, [29, 71, 300], 2.0);
+    check(by_blocks, [149, 19, 259], 2.0);
 }
 
 #[test]

@@ -232,8 +232,12 @@ fn share<T: Element + Copy>(value: T, lane: usize) -> &'static [T] {
 #[builtin]
 fn fold_first<T: Element + Copy>(values: &[T], count: usize, combine: &impl Fn(T, T) -> T) -> T {
     let mut total = *values.get_unchecked(0);
-    for index in 1..count {
-        total = combine(total, *values.get_unchecked(index));
+    // All work items make the same trips, and their number is a constant if the group's size is.
+    for index in 1..values.len() {
+        let value = *values.get_unchecked(index);
+        if index < count {
+            total = combine(total, value);
+        }
     }
     total
 }

@@ -68,7 +68,7 @@ fn block_fragments_may_follow_each_other() {
                 $body
                 if $condition $body
                 for _ in 0..2 $body
-                $step;
+                { $step }
                 $body
                 let last = $n;
                 last

@@ -42,7 +42,7 @@ pub fn sort_pairs<K: SortKey, V: Element + Copy>(
     let (mut other_keys, mut other_values) = (scratch(device, len)?, scratch(device, len)?);
     let mut from = (keys.as_view_mut(), values.as_view_mut());
     let mut to = (other_keys.as_view_mut(), other_values.as_view_mut());
-    // After an even number of passes, the keys are where they began.
+    // After an even number of passes, the keys are where they began. A single byte is sorted twice.
     for byte in 0..(K::Bits::BITS / u8::BITS).next_multiple_of(2) {
         let pass = Pass {
             device,
@@ -73,5 +73,5 @@ struct Pass<'a, K, V> {
 
 #[device]
 fn digit<K: SortKey>(key: K, shift: u32) -> usize {
-    key.sort_bits().unbounded_shr(shift).cast::<u8>() as usize
+    key.sort_bits().wrapping_shr(shift).cast::<u8>() as usize
 }

@@ -16,6 +16,8 @@ use crate::{Element, Group, Id, Result, device, kernel};
 
 /// The tiles that one group counts. Only their total goes through the scan.
 const BATCH: usize = 8;
+/// The keys that a work item takes out of local memory at once.
+const STORES: usize = 5;
 /// The bits of a tag that say where in the tile its key is.
 const PLACE_BITS: u32 = 12;
 /// A row of counters has one for each work item, and a gap after every 32.
@@ -24,7 +26,7 @@ const ROW: usize = GROUP + 32;
 const ROWS: usize = 8;
 
 const _: () = assert!(DIGITS == GROUP && PER_ITEM < 16 && TILE <= 1 << PLACE_BITS);
-const _: () = assert!(BATCH * TILE <= u16::MAX as usize);
+const _: () = assert!(BATCH * TILE <= u16::MAX as usize && PER_ITEM.is_multiple_of(STORES));
 
 pub fn run<K: SortKey, V: Element + Copy>(mut pass: Pass<'_, K, V>) -> Result<()> {
     let (keys, values, shift) = (&pass.keys, &pass.values, pass.shift);
@@ -138,20 +140,23 @@ fn move_tiles<K: SortKey, V: Copy, const KEPT: usize>(
         (tag >> PLACE_BITS, tag % (1 << PLACE_BITS))
     });
 
+    // The loads of a batch overlap, which a store between them would prevent.
     #[unroll]
-    for step in 0..PER_ITEM {
-        let at = step * GROUP + own;
-        let from = (tags[at] as usize).min(TILE - 1);
-        let key = if KEPT == TILE {
-            kept[from]
-        } else {
-            nearest(keys, first + from)
-        };
-        let value = nearest(values, first + from);
-        // Padding comes after all keys with the last digit, and so past the end.
-        let place = offsets[digit(key, shift)].wrapping_add(at);
-        if first + at < keys.len() && place < keys.len() {
-            (sorted_keys[place], sorted_values[place]) = (key, value);
+    for batch in 0..PER_ITEM / STORES {
+        let at = |step: usize| (batch * STORES + step) * GROUP + own;
+        let from: [usize; STORES] = array::from_fn(|step| tags[at(step)] as usize);
+        let own_values = from.map(|from| nearest(values, first + from));
+        let own_keys = from.map(|from| match KEPT == TILE {
+            true => nearest(kept, from),
+            false => nearest(keys, first + from),
+        });
+        let own_offsets = own_keys.map(|key| offsets[digit(key, shift)]);
+        #[unroll]
+        for step in 0..STORES {
+            let place = own_offsets[step].wrapping_add(at(step)).min(keys.len() - 1);
+            if first + at(step) < keys.len() {
+                (sorted_keys[place], sorted_values[place]) = (own_keys[step], own_values[step]);
+            }
         }
     }
 }
@@ -204,16 +209,18 @@ fn sort_by_nibble(
 
     // The high nibbles come after all the low ones.
     let lows = counters[ROWS * ROW - 1] << 16;
-    #[unroll]
-    for step in 0..PER_ITEM {
-        let (nibble, rank, tag) = ranked[step];
+    let places = ranked.map(|(nibble, rank, _)| {
         let word = counters[counter(nibble as usize % ROWS, own)].wrapping_add(lows);
         let start = if nibble < 8 {
             word & 0xffff
         } else {
             word >> 16
         };
-        tags[((start + rank) as usize).min(TILE - 1)] = tag as u16;
+        start + rank
+    });
+    #[unroll]
+    for step in 0..PER_ITEM {
+        tags[(places[step] as usize).min(TILE - 1)] = ranked[step].2 as u16;
     }
     group.barrier();
 }
