@@ -3,7 +3,8 @@ use image::{ImageBuffer, Rgb};
 use typecl_tests::device;
 
 use super::*;
-use crate::fft::shapes::{SHAPES, Shape, passes_for};
+use crate::fft::pass::passes_for;
+use crate::fft::shapes::SHAPES;
 use crate::reference::error;
 
 const TOLERANCE: f64 = 4e-7;
@@ -35,9 +36,10 @@ fn check_as_on_a_gpu<const D: usize>(extents: [usize; D]) {
 
 #[test]
 fn lengths_of_each_prime_agree_with_rustfft() {
-    for len in [1, 7, 210, 2048] {
+    for len in [1, 840, 2048] {
         check(&Fft::new(&device(), [len]).unwrap(), &[len]);
     }
+    check(&Fft::new(&device(), [3, 1029]).unwrap(), &[3, 1029]);
 }
 
 #[test]
@@ -56,7 +58,7 @@ fn long_lines_and_columns_take_strided_passes() {
 #[ignore = "builds a hundred kernels"]
 fn every_shape_agrees_with_rustfft() {
     for &shape in SHAPES.iter().filter(|it| it.fits(&device())) {
-        let (len, shapes) = (shape.len(), [shape, SHAPES[2]]);
+        let (len, shapes) = (shape.len, [shape, SHAPES[2]]);
         check(
             &Fft::from_shapes(&device(), [len], &[shape]).unwrap(),
             &[len],
@@ -78,7 +80,7 @@ fn each_length_has_passes_and_long_ones_are_split_evenly() {
             passes_for(len, false, SHAPES)
                 .unwrap()
                 .iter()
-                .map(Shape::len),
+                .map(|it| it.len),
         )
     };
     for len in (1..5000).filter(|&len| next_length(len) == len) {

@@ -2,31 +2,29 @@
 
 use typecl::algorithms::{self, Sum};
 
-use super::peers::{Case, Peers, download, expect, random_floats};
+use super::peers::{Case, Peers, download, expect};
 use crate::Result;
+use crate::measure::random_bytes;
 use crate::opencl::{allocate, copy, upload};
 
 const BOOST: &str = "Boost.Compute";
 
-/// How far a sum of `len` random floats may be off. One value that is left out is mostly further.
-fn tolerance(len: usize) -> f64 {
-    (len as f64 * 2e-8).clamp(1e-4, 0.2)
+/// Small whole numbers around 0 have the same sums in any order.
+fn whole_floats(len: usize) -> Vec<f32> {
+    let whole = |byte: u8| f32::from(byte % 16) - f32::from(byte / 16);
+    random_bytes(len).into_iter().map(whole).collect()
 }
 
 /// Both bring the sum to the host.
 pub fn sum(peers: &mut Peers<'_>, len: usize) -> Result {
-    let (device, libraries, values) = (peers.device, peers.libraries, random_floats(len));
+    let (device, libraries, values) = (peers.device, peers.libraries, whole_floats(len));
     let (ours, theirs) = (device.upload(&values)?, upload(device, &values)?);
-    let expected: f64 = values.iter().map(|&it| f64::from(it)).sum();
+    let expected: f32 = values.iter().sum();
     for (who, sum) in [
         ("typecl", algorithms::sum(device, &ours)?),
         (BOOST, libraries.sum(&theirs)?),
     ] {
-        expect(
-            (f64::from(sum) - expected).abs() < tolerance(len),
-            who,
-            "sum",
-        )?;
+        expect(sum == expected, who, "sum")?;
     }
     let case = Case {
         name: "sum",
@@ -45,7 +43,7 @@ pub fn sum(peers: &mut Peers<'_>, len: usize) -> Result {
 }
 
 pub fn scan(peers: &mut Peers<'_>, len: usize) -> Result {
-    let (device, libraries, values) = (peers.device, peers.libraries, random_floats(len));
+    let (device, libraries, values) = (peers.device, peers.libraries, whole_floats(len));
     let (ours, mut our_sums) = (device.upload(&values)?, device.zeros(len)?);
     let (theirs, their_sums) = (upload(device, &values)?, allocate(device, len)?);
     algorithms::inclusive_scan(device, &ours, Sum, &mut our_sums)?;
@@ -54,10 +52,10 @@ pub fn scan(peers: &mut Peers<'_>, len: usize) -> Result {
         ("typecl", our_sums.to_vec()?),
         (BOOST, download(&their_sums)?),
     ] {
-        let (mut total, tolerance) = (0.0, tolerance(len));
+        let mut total = 0.0;
         let is_right = values.iter().zip(sums).all(|(&value, sum)| {
-            total += f64::from(value);
-            (f64::from(sum) - total).abs() < tolerance
+            total += value;
+            sum == total
         });
         expect(is_right, who, "scan")?;
     }

@@ -4,14 +4,16 @@
 #![allow(clippy::needless_range_loop)]
 
 mod complex;
-mod pass;
+mod groups;
+mod lanes;
+pub mod pass;
 mod registers;
 pub mod shapes;
 
 use anyhow::{Context, ensure};
 pub use complex::Complex;
-use pass::{Lines, twiddles};
-use shapes::{SHAPES, Shape, passes_for};
+use pass::{Lines, Shape, passes_for};
+use shapes::SHAPES;
 use typecl::DeviceKind;
 use typecl::prelude::*;
 
@@ -49,10 +51,10 @@ fn other_factors(mut len: usize) -> usize {
 impl Fft {
     /// `extents` is `[len]`, or `[width, height]` with x the fastest axis in memory.
     pub fn new<const D: usize>(device: &Device, extents: [usize; D]) -> anyhow::Result<Self> {
-        // Barriers cost a CPU more than passes over memory do.
-        let suits = |it: &Shape| device.kind() != DeviceKind::Cpu || it.is_solitary();
-        let shapes = Vec::from_iter(SHAPES.iter().copied().filter(suits));
-        Self::from_shapes(device, extents, &shapes)
+        match device.kind() {
+            DeviceKind::Cpu => Self::from_shapes(device, extents, &lanes::shapes()),
+            _ => Self::from_shapes(device, extents, SHAPES),
+        }
     }
 
     /// The same, with passes of these `shapes` only.
@@ -81,10 +83,10 @@ impl Fft {
             for shape in
                 chosen.with_context(|| format!("{device} has no kernels for {len} points"))?
             {
-                let (from_stride, to_stride) =
-                    (len / shape.len() * axis_stride, done * axis_stride);
+                let (from_stride, to_stride) = (len / shape.len * axis_stride, done * axis_stride);
                 let lines = Lines {
                     count: 0,
+                    len: shape.len,
                     from_stride,
                     to_stride,
                     axis_stride,
@@ -92,13 +94,13 @@ impl Fft {
                     is_in_place: from_stride == to_stride && !passes.is_empty(),
                     is_inverse: false,
                 };
-                let twiddles = device.upload(&twiddles(shape.radices, done))?;
+                let twiddles = device.upload(&(shape.twiddles)(shape.len, done))?;
                 passes.push(Pass {
                     shape,
                     lines,
                     twiddles,
                 });
-                done *= shape.len();
+                done *= shape.len;
             }
             axis_stride *= len;
         }
@@ -162,7 +164,7 @@ impl Fft {
             };
             let source = other.as_deref().filter(|_| number > 0).unwrap_or(input);
             let lines = Lines {
-                count: len / pass.shape.len(),
+                count: len / pass.shape.len,
                 is_inverse,
                 ..pass.lines
             };

@@ -1,19 +1,17 @@
-//! One pass over memory, which is one step of Stockham's algorithm with a large radix.
-//!
-//! A *line* is the points that it transforms together. Each work item holds `N` of them in
-//! registers. A line of `N * SECOND * THIRD` points takes up to three stages, between which its
-//! work items exchange points through local memory.
+//! A pass over memory, which is one step of Stockham's algorithm with a large radix. A *line* is
+//! the points that it transforms together.
 
-use typecl::Group;
+use std::collections::BTreeMap;
+
 use typecl::prelude::*;
 
 use super::Complex;
-use super::registers::transform;
 
 /// Where the lines of a pass lie, and which way it goes.
 #[derive(Clone, Copy, DeviceType)]
 pub struct Lines {
     pub count: usize,
+    pub len: usize,
     /// The distance between the points of a line, as it is read and as it is written.
     pub from_stride: usize,
     pub to_stride: usize,
@@ -26,211 +24,82 @@ pub struct Lines {
     pub is_inverse: bool,
 }
 
-/// The roots of unity that a pass needs: a table for its second and its third stage, and then the
-/// two factors of those that join it to the earlier passes.
-pub fn twiddles([points, second, third]: [usize; 3], done: usize) -> Vec<Complex> {
-    let (len, items) = (points * second * third, second * third);
-    let table = |rows: usize, columns: usize, step: usize, order: usize| {
-        (0..rows * columns)
-            .map(move |at| Complex::root(at / columns * step * (at % columns), order))
-    };
-    table(second, points, 1, points * second)
-        .chain(table(third, points * second, 1, len))
-        .chain(table(items, done, 1, done * len))
-        .chain(table(points, done, items, done * len))
-        .collect()
-}
-
-/// Whether local memory has a gap after each `points`, which keeps work items in different banks.
-/// With these lengths, the gaps before a sum of two places are those before each.
 #[device]
-const fn has_gaps(points: usize, items: usize) -> bool {
-    points.is_multiple_of(2) && (items.is_multiple_of(points) || points.is_multiple_of(items))
-}
-
-/// The numbers in local memory for a group with so many `lines`.
-pub const fn room([points, second, third]: [usize; 3], lines: usize, is_strided: bool) -> usize {
-    let items = second * third;
-    let len = (points + has_gaps(points, items) as usize) * items;
-    match (items, is_strided) {
-        (1, _) => 0,
-        (_, false) => lines * len,
-        // Neighbouring work items have neighbouring lines, which must start in different banks.
-        (_, true) => lines * (len.next_multiple_of(32) + 32usize.div_ceil(lines)),
+impl Lines {
+    /// The inverse is the conjugate of the transform of the conjugate, divided by the length.
+    pub fn sign_and_scale(self) -> (f32, f32) {
+        match self.is_inverse {
+            true => (-1.0, 1.0 / self.len as f32),
+            false => (1.0, 1.0),
+        }
     }
 }
 
-/// A work item's line among those of its group, and its place among the work items of that line.
-#[derive(Clone, Copy, DeviceType)]
-struct Seat {
-    line: usize,
-    item: usize,
+/// Takes the twiddles, the source and the target.
+type Launch = fn(
+    &Device,
+    Lines,
+    &Buffer<Complex>,
+    &Buffer<Complex>,
+    &mut Buffer<Complex>,
+) -> typecl::Result<()>;
+
+/// A kernel for lines of one length.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub len: usize,
+    /// Whether it also takes lines whose points are not neighbours.
+    pub is_strided: bool,
+    pub group: usize,
+    pub local_bytes: usize,
+    /// The roots of unity that it needs, given [`Lines::len`] and [`Lines::done`].
+    pub twiddles: fn(usize, usize) -> Vec<Complex>,
+    pub launch: Launch,
 }
 
-/// Without `STRIDED`, the points of a line are neighbours and this is the only pass on its axis.
-#[kernel(group = LINES * SECOND * THIRD)]
-pub fn transform_lines<
-    const N: usize,
-    const SECOND: usize,
-    const THIRD: usize,
-    const LINES: usize,
-    const STRIDED: bool,
-    const ROOM: usize,
->(
-    id: Id<1>,
-    #[local] tile: &mut [f32; ROOM],
-    lines: Lines,
-    twiddles: &[Complex],
-    source: &[Complex],
-    target: &mut [Complex],
-) {
-    let (group, own, items) = (id.group(), id.local_id().x(), SECOND * THIRD);
-    let (len, first_line) = (N * items, id.group_id().x() * LINES);
-    // Neighbouring work items take neighbours in memory, and can change seats in an exchange.
-    let seat_for = |stride: usize| match STRIDED && stride > 1 {
-        true => Seat {
-            line: own % LINES,
-            item: own / LINES,
-        },
-        false => Seat {
-            line: own / items,
-            item: own % items,
-        },
-    };
-    let index = |seat: Seat, at: usize, stride: usize| {
-        let (line, stride) = (first_line + seat.line, if STRIDED { stride } else { 1 });
-        (line / stride * len + seat.item) * stride + line % stride + at * items * stride
-    };
-    // The inverse is the conjugate of the transform of the conjugate.
-    let (sign, scale) = if lines.is_inverse {
-        (-1.0, 1.0 / len as f32)
-    } else {
-        (1.0, 1.0)
-    };
+impl Shape {
+    pub fn fits(&self, device: &Device) -> bool {
+        self.group <= device.limits().group_size && self.local_bytes < device.limits().local_bytes
+    }
+}
 
-    let (seat, last_seat) = (seat_for(lines.from_stride), seat_for(lines.to_stride));
-    let mut points = [Complex::ZERO; N];
-    if first_line + seat.line < lines.count {
-        if lines.is_in_place {
-            #[unroll]
-            for at in 0..N {
-                points[at] = target[index(seat, at, lines.from_stride)];
-            }
-        } else {
-            #[unroll]
-            for at in 0..N {
-                points[at] = source[index(seat, at, lines.from_stride)];
+/// The root of this `order` to the power of `row * step * column`, row by row.
+pub fn table(
+    rows: usize,
+    columns: usize,
+    step: usize,
+    order: usize,
+) -> impl Iterator<Item = Complex> {
+    (0..rows * columns).map(move |at| Complex::root(at / columns * step * (at % columns), order))
+}
+
+/// The fewest of `shapes` whose lengths multiply to `len`, and among those the most even.
+pub fn passes_for(len: usize, is_strided: bool, shapes: &[Shape]) -> Option<Vec<Shape>> {
+    let whole = shapes.iter().filter(|it| it.len == len);
+    if let Some(&whole) = whole.filter(|it| it.is_strided || !is_strided).last() {
+        return Some(vec![whole]);
+    }
+    let cost = |passes: &Vec<Shape>| (passes.len(), passes.iter().map(|it| it.len).sum::<usize>());
+    let parts = Vec::from_iter(shapes.iter().filter(|it| it.is_strided && it.len > 1));
+    // Each round finds the divisors of `len` that take one more pass.
+    let mut best = BTreeMap::from([(1, Vec::new())]);
+    while !best.is_empty() && !best.contains_key(&len) {
+        let mut longer = BTreeMap::new();
+        for (done, passes) in best {
+            for &&part in parts
+                .iter()
+                .filter(|it| (len / done).is_multiple_of(it.len))
+            {
+                let passes = [&passes[..], &[part]].concat();
+                let known = longer
+                    .entry(done * part.len)
+                    .or_insert_with(|| passes.clone());
+                if cost(&passes) < cost(known) {
+                    *known = passes;
+                }
             }
         }
+        best = longer;
     }
-    #[unroll]
-    for at in 0..N {
-        points[at].im *= sign;
-    }
-    if STRIDED && lines.done > 1 {
-        let column = N * SECOND + len + (first_line + seat.line) / lines.axis_stride % lines.done;
-        let of_item = twiddles[column + seat.item * lines.done];
-        #[unroll]
-        for at in 0..N {
-            let of_point = twiddles[column + (items + at) * lines.done];
-            points[at] = points[at]
-                * if items == 1 {
-                    of_point
-                } else {
-                    of_item * of_point
-                };
-        }
-    }
-
-    transform::<N, N>(&mut points);
-    if SECOND > 1 {
-        exchange(
-            group,
-            tile,
-            &mut points,
-            [seat, last_seat],
-            [LINES, items, 1, N],
-        );
-        later_stage::<N, SECOND>(&mut points, twiddles, last_seat.item, [items, N, 0]);
-    }
-    if THIRD > 1 {
-        group.barrier();
-        exchange(
-            group,
-            tile,
-            &mut points,
-            [last_seat; 2],
-            [LINES, items, N, SECOND],
-        );
-        later_stage::<N, THIRD>(
-            &mut points,
-            twiddles,
-            last_seat.item,
-            [items, N * SECOND, N * SECOND],
-        );
-    }
-
-    if first_line + last_seat.line < lines.count {
-        #[unroll]
-        for at in 0..N {
-            let result = Complex::new(points[at].re * scale, points[at].im * (sign * scale));
-            target[index(last_seat, at, lines.to_stride)] = result;
-        }
-    }
-}
-
-/// `done` is the product of the earlier stages' radices, and `table` where its twiddles start.
-#[device]
-fn later_stage<const N: usize, const RADIX: usize>(
-    points: &mut [Complex; N],
-    twiddles: &[Complex],
-    item: usize,
-    [items, done, table]: [usize; 3],
-) {
-    let sequences = N / RADIX;
-    #[unroll]
-    for at in sequences..N {
-        let column = (item + at % sequences * items) % done;
-        points[at] = points[at] * twiddles[table + column + at / sequences * done];
-    }
-    transform::<N, RADIX>(points);
-}
-
-/// Hands the results of a stage with this `radix` to those who need them next. The real parts go
-/// first and then the imaginary ones, so that local memory holds lines twice as long.
-#[device]
-fn exchange<const N: usize, const ROOM: usize>(
-    group: Group,
-    tile: &mut [f32; ROOM],
-    points: &mut [Complex; N],
-    [from, to]: [Seat; 2],
-    [lines, items, done, radix]: [usize; 4],
-) {
-    let (pitch, sequences) = (ROOM / lines, N / radix);
-    let place = |at: usize| if has_gaps(N, items) { at + at / N } else { at };
-    let written = |at: usize| {
-        let own = from.item + at % sequences * items;
-        let first = own / done * done * radix + own % done;
-        from.line * pitch + place(first) + place(at / sequences * done)
-    };
-    let read = |at: usize| to.line * pitch + place(to.item) + place(at * items);
-    #[unroll]
-    for at in 0..N {
-        tile[written(at)] = points[at].re;
-    }
-    group.barrier();
-    #[unroll]
-    for at in 0..N {
-        points[at].re = tile[read(at)];
-    }
-    group.barrier();
-    #[unroll]
-    for at in 0..N {
-        tile[written(at)] = points[at].im;
-    }
-    group.barrier();
-    #[unroll]
-    for at in 0..N {
-        points[at].im = tile[read(at)];
-    }
+    best.remove(&len)
 }

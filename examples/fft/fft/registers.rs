@@ -21,19 +21,23 @@ fn root<const N: usize>(power: usize) -> Complex {
     Roots::<N>::default().0[power % N]
 }
 
-/// The radix of step `number` for a transform of `len` points, or 1 if it needs fewer steps.
-const fn radix(len: usize, number: usize) -> usize {
-    let first = match len {
+/// The radix of the first step for a transform of `len` points, or 1 if it needs none.
+#[device]
+pub const fn first_radix(len: usize) -> usize {
+    match len {
         _ if len.is_multiple_of(4) => 4,
         _ if len.is_multiple_of(2) => 2,
         _ if len.is_multiple_of(3) => 3,
         _ if len.is_multiple_of(5) => 5,
         _ if len.is_multiple_of(7) => 7,
         _ => 1,
-    };
-    match number {
-        0 => first,
-        _ => radix(len / first, number - 1),
+    }
+}
+
+const fn radix(len: usize, step: usize) -> usize {
+    match step {
+        0 => first_radix(len),
+        _ => radix(len / first_radix(len), step - 1),
     }
 }
 
@@ -81,7 +85,7 @@ fn step<const N: usize>(points: &mut [Complex; N], radix: usize, done: usize, se
 
 /// The transform of the first `radix` values, which divides `N`.
 #[device]
-fn butterfly<const N: usize>(x: [Complex; 7], radix: usize) -> [Complex; 7] {
+pub fn butterfly<const N: usize>(x: [Complex; 7], radix: usize) -> [Complex; 7] {
     let mut y = x;
     if radix == 2 {
         (y[0], y[1]) = (x[0] + x[1], x[0] - x[1]);
