@@ -86,7 +86,8 @@ impl Situation<'_> {
             _ => tactic.stages = false,
         }
         tactic.quickens &= survey.has_slow_floats && self.target.vendor == Vendor::Nvidia;
-        tactic.splits &= tactic.lanes[0] > 1 && !tactic.stages;
+        let is_fused = tactic.lanes[0] > 1 || !self.target.is_cpu && tactic.lanes != [1; 3];
+        tactic.splits &= is_fused && !tactic.stages;
         tactic
     }
 

@@ -21,6 +21,16 @@ pub struct Coalesce<'a, 'o> {
     pub early: &'a SortedSet<Handle<Value>>,
 }
 
+/// Where a run lies in its memory.
+struct Place {
+    index: ExprId,
+    /// The end of the memory's last whole run.
+    end: ExprId,
+    scalars: ExprId,
+    /// Whether it is in bounds on every path.
+    is_inside: bool,
+}
+
 impl Coalesce<'_, '_> {
     /// [`super::forward`] must run next, to remove the variables that this adds.
     pub fn block(&mut self, block: &mut Block) {
@@ -97,9 +107,12 @@ impl Coalesce<'_, '_> {
                 false => 1,
             };
             let touches = |from| !offsets.range(from..from + edge).is_empty();
-            offsets.range(start..start + len).len() > 1
-                && touches(start)
-                && touches(start + len - edge)
+            let halves = [start, start + len / 2].map(|from| offsets.range(from..from + len / 2));
+            let is_wanted = offsets.range(start..start + len).len() > 1;
+            is_wanted && touches(start) && touches(start + len - edge)
+                || halves.iter().all(|it| !it.is_empty())
+                    && self.kernel.is_read_only(family.memory)
+                    && self.place(family, start, len).is_inside
         };
         let mut contents = SortedMap::default();
         for (start, len) in family.runs(offsets, may_load) {
@@ -116,14 +129,7 @@ impl Coalesce<'_, '_> {
         contents
     }
 
-    fn clamped(
-        &mut self,
-        family: &Family,
-        start: i64,
-        len: i64,
-        position: Position,
-        out: &mut Block,
-    ) -> Vec<ExprId> {
+    fn place(&mut self, family: &Family, start: i64, len: i64) -> Place {
         use BinaryOp::*;
         let scalars = self.kernel.scalars_in(family.memory, family.ty);
         let scalars = scalars.expect("only buffers and tables have families");
@@ -135,7 +141,31 @@ impl Coalesce<'_, '_> {
             false => index = exprs.cast(index, Scalar::USIZE),
         }
         let is_inside = exprs.binary(Lt, index, end);
-        if oracle.holds(exprs, is_inside) {
+        Place {
+            index,
+            end,
+            scalars,
+            is_inside: oracle.holds(exprs, is_inside),
+        }
+    }
+
+    fn clamped(
+        &mut self,
+        family: &Family,
+        start: i64,
+        len: i64,
+        position: Position,
+        out: &mut Block,
+    ) -> Vec<ExprId> {
+        use BinaryOp::*;
+        let Place {
+            index,
+            end,
+            scalars,
+            is_inside,
+        } = self.place(family, start, len);
+        let (exprs, oracle) = (&mut self.kernel.exprs, &mut self.algebra.oracle);
+        if is_inside {
             let index = family.index(self.kernel, start, len);
             return family.load(self.kernel, index, len, position, out);
         }

@@ -7,7 +7,7 @@
 use super::algebra::Algebra;
 use super::dead::remove_dead_code;
 use super::forward::forward;
-use super::fuse::{Seat, fuse};
+use super::fuse::{Seat, fuse, joined};
 use super::guard::{define, when};
 use super::hoist::hoist_checks;
 use super::oracle::{Oracle, Premises};
@@ -20,6 +20,8 @@ use crate::ir::BinaryOp::*;
 use crate::ir::{Block, Expr, ExprId, Input, Kernel, Position, StmtKind, walk};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
+/// The interior is this far from the edges at least, so that small stencils need no clamps in it.
+const LEAST_MARGIN: usize = 2;
 
 /// What to make of a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,7 +30,7 @@ pub struct Placement {
     pub lanes: [usize; 3],
     /// The trips of an innermost loop that run as one.
     pub unroll: usize,
-    /// Whether tiles that are not at either end of a row have code of their own.
+    /// Whether tiles away from the grid's edges have code of their own.
     pub splits: bool,
     /// Whether the inputs in indices become constants.
     pub fixes_shapes: bool,
@@ -214,7 +216,7 @@ impl Grid<'_> {
         let (lanes, exprs) = (self.placement.lanes[axis], &mut self.kernel.exprs);
         if lanes == 1 {
             return Cut::Even;
-        } else if axis == 0 && self.placement.splits {
+        } else if axis == 0 && self.placement.splits && self.placement.is_cpu {
             return Cut::Split { margin: lanes };
         }
         let oracle = &mut self.algebra.oracle;
@@ -271,6 +273,7 @@ impl Grid<'_> {
         }
         body.extend(match cuts[0] {
             Cut::Split { margin } => self.split(seats, tiles[0], margin),
+            _ if self.placement.splits => self.with_interior(seats, &tiles, cuts),
             _ => self.fused(&seats),
         });
         vec![when(inside, body).at(Position::default())]
@@ -308,29 +311,61 @@ impl Grid<'_> {
         (0..lanes).map(seat).collect()
     }
 
-    fn split(&mut self, mut seats: Vec<Vec<Seat>>, tile: ExprId, margin: usize) -> Block {
-        let (exprs, lanes) = (&mut self.kernel.exprs, self.placement.lanes[0] as i128);
-        let (offset, margin) = (self.offsets[0], margin as i128);
-        let grid_end = exprs.binary(Add, offset, self.extents[0]);
-        let from = exprs.with(Add, offset, margin + lanes - 1);
-        let to = exprs.with(Max, grid_end, margin);
+    /// The test for a tile that is whole and `margin` ids from both ends, and the seats of one.
+    fn inner(
+        &mut self,
+        (axis, cut, tile): (usize, Cut, ExprId),
+        margin: usize,
+        out: &mut Block,
+    ) -> (ExprId, Vec<Seat>) {
+        let (exprs, lanes) = (&mut self.kernel.exprs, self.placement.lanes[axis] as i128);
+        let (start, whole) = match cut {
+            Cut::Even | Cut::Shifted => (exprs.constant(exprs.ty(tile), 0), Cut::Even),
+            _ => (self.offsets[axis], Cut::Split { margin }),
+        };
+        let (end, margin) = (exprs.binary(Add, start, self.extents[axis]), margin as i128);
+        let from = exprs.with(Add, start, margin + lanes - 1);
+        let to = exprs.with(Max, end, margin);
         let inner = [from, exprs.with(Sub, to, margin)].map(|it| exprs.with(Div, it, lanes));
         let tests = [
             exprs.binary(Ge, tile, inner[0]),
             exprs.binary(Lt, tile, inner[1]),
         ];
         let condition = exprs.binary(And, tests[0], tests[1]);
+        let tile = self.bounded(tile, inner, out);
+        (condition, self.seats(axis, whole, tile))
+    }
+
+    /// Tiles at an edge run what all would without this, which costs a GPU's warp less than a loop.
+    fn with_interior(&mut self, seats: Vec<Vec<Seat>>, tiles: &[ExprId], cuts: [Cut; 3]) -> Block {
+        let (mut tests, mut inner, mut yes) = (Vec::new(), seats.clone(), Block::new());
+        for (axis, &tile) in tiles.iter().enumerate() {
+            let margin = self.placement.lanes[axis].max(LEAST_MARGIN);
+            let extent = (self.algebra.oracle).range(&self.kernel.exprs, self.extents[axis]);
+            if extent.high >= 4 * margin as i128 {
+                let (test, seats) = self.inner((axis, cuts[axis], tile), margin, &mut yes);
+                tests.push(test);
+                inner[axis] = seats;
+            }
+        }
+        let condition = joined(&mut self.kernel.exprs, And, tests.into_iter());
+        yes.extend(self.fused(&inner));
+        let no = self.fused(&seats);
+        vec![StmtKind::If { condition, yes, no }.at(Position::default())]
+    }
+
+    fn split(&mut self, mut seats: Vec<Vec<Seat>>, tile: ExprId, margin: usize) -> Block {
+        let (exprs, lanes) = (&mut self.kernel.exprs, self.placement.lanes[0] as i128);
         let (first, is_owned) = (seats[0][0].id, exprs.bool(true));
         let past = exprs.with(Add, first, lanes);
+        let grid_end = exprs.binary(Add, self.offsets[0], self.extents[0]);
         let (start, end) = (
-            exprs.binary(Max, first, offset),
+            exprs.binary(Max, first, self.offsets[0]),
             exprs.binary(Min, past, grid_end),
         );
-        let ty = exprs.ty(tile);
-
-        let mut yes = Block::new();
-        let tile = self.bounded(tile, inner, &mut yes);
-        seats[0] = self.seats(0, Cut::Split { margin: 0 }, tile);
+        let (ty, mut yes) = (exprs.ty(tile), Block::new());
+        let condition;
+        (condition, seats[0]) = self.inner((0, Cut::Split { margin }, tile), margin, &mut yes);
         yes.extend(self.fused(&seats));
 
         let (label, (counter, id)) = (self.kernel.fresh_label("edge"), self.kernel.fresh_value(ty));

@@ -101,7 +101,7 @@ impl Family {
     pub fn runs<V>(
         &self,
         offsets: &SortedMap<i64, V>,
-        allows: impl Fn(i64, i64) -> bool,
+        mut allows: impl FnMut(i64, i64) -> bool,
     ) -> Vec<(i64, i64)> {
         let mut runs: Vec<(i64, i64)> = Vec::new();
         for &offset in offsets.keys() {

@@ -156,7 +156,7 @@ impl<'a> Generator<'a> {
             self.numbers[self.numbers.len() - 1],
         );
         let exprs = &mut self.kernel.exprs;
-        match self.random.below(6) {
+        match self.random.below(9) {
             0 => {
                 let far = exprs.with(Max, id, step);
                 exprs.with(Sub, far, step)
@@ -172,6 +172,15 @@ impl<'a> Generator<'a> {
                 exprs.cast(clamped, Scalar::USIZE)
             }
             3 if exprs.ty(last).bits() >= 32 => exprs.cast(last, Scalar::USIZE),
+            4 | 5 => {
+                let ty = self.random.pick(&[Scalar::USIZE, I32]);
+                let [id, row] = [id, self.row].map(|it| exprs.cast(it, ty));
+                let lap = exprs.with(Mul, row, self.random.pick(&[0, 1, 1]));
+                let ahead = exprs.binary(Add, id, lap);
+                let moved = exprs.plus(ahead, step - 1);
+                let result = exprs.binary(self.random.pick(&[Rem, Rem, Div]), moved, row);
+                exprs.cast(result, Scalar::USIZE)
+            }
             _ => id,
         }
     }

@@ -22,7 +22,7 @@ fn each_id(offset: [usize; 3], extents: [usize; 3]) -> impl Iterator<Item = [usi
 fn random_grid(kernel: &Kernel, random: &mut Random) -> ([usize; 3], [usize; 3]) {
     let sizes: &[&[usize]] = match kernel.dimensions {
         1 => &[&[1, 7, 32, 35, 48]],
-        2 => &[&[1, 3, 4, 7, 8], &[1, 4, 7]],
+        2 => &[&[1, 3, 4, 7, 8, 8], &[1, 4, 7, 8]],
         _ => &[&[1, 4, 5], &[1, 2, 3], &[2, 3]],
     };
     let (mut offset, mut extents) = ([0; 3], [1; 3]);
@@ -41,7 +41,7 @@ fn random_tactic(random: &mut Random) -> Option<Tactic> {
             random.pick(&[1, 2]),
         ],
         unroll: random.pick(&[1, 2, 4]),
-        splits: random.below(4) == 0,
+        splits: random.below(3) == 0,
         fixes_shapes: random.below(4) == 0,
         ..Tactic::PLAIN
     })

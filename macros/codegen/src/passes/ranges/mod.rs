@@ -14,6 +14,8 @@ use crate::ir::{Expr, ExprId, Handle, Kernel, Memory, Space, Stmt, StmtKind, Val
 
 /// Launches are planned on the user's stack.
 const DEEPEST: usize = 96;
+/// The most walks that look for the ranges of what loops carry.
+const GUESSES: usize = 4;
 
 /// What a launch tells.
 pub struct Known<'a> {
@@ -173,19 +175,57 @@ impl Ranges {
         if known.is_some() && !self.is_shallow() {
             return None;
         }
+        let (doubts, _) = self.walk(kernel, known, Vec::new());
+        let is_open = known.is_some() && !self.carried.is_empty() && !doubts.checks.is_empty();
+        let sharper = is_open.then(|| self.with_invariants(kernel, known));
+        Some(sharper.flatten().unwrap_or(doubts))
+    }
+
+    /// Guesses that what loops carry keeps its first range, and gives up each end that it does not.
+    fn with_invariants(&self, kernel: &Kernel, known: Option<&Known<'_>>) -> Option<Doubts> {
+        let mut guesses = vec![Guess::First; kernel.variables.len()];
+        for _ in 0..GUESSES {
+            let (_, found) = self.walk(kernel, known, guesses);
+            let mut is_right = true;
+            guesses = (kernel.variables.iter().zip(&found))
+                .map(|((_, variable), (guess, assigned))| {
+                    let (Guess::Within(guess), Some(assigned)) = (*guess, *assigned) else {
+                        return *guess;
+                    };
+                    let all = Interval::all(variable.ty);
+                    is_right &= guess.hull(assigned) == guess;
+                    Guess::Within(Interval::new(
+                        [guess.low, all.low][usize::from(assigned.low < guess.low)],
+                        [guess.high, all.high][usize::from(assigned.high > guess.high)],
+                    ))
+                })
+                .collect();
+            if is_right {
+                let sure = |it: &(_, Option<_>)| it.1.map_or(Guess::None, Guess::Within);
+                return Some(self.walk(kernel, known, found.iter().map(sure).collect()).0);
+            }
+        }
+        None
+    }
+
+    /// The doubts, and for each variable the guess that was made and all that was assigned.
+    fn walk(
+        &self,
+        kernel: &Kernel,
+        known: Option<&Known<'_>>,
+        mut guesses: Vec<Guess>,
+    ) -> (Doubts, Vec<(Guess, Option<Interval>)>) {
+        guesses.resize(kernel.variables.len(), Guess::None);
         let mut walk = Walk {
             kernel,
             ranges: self,
             context: Context::new(&kernel.exprs, known, &self.telling_inputs),
-            variables: vec![None; kernel.variables.len()],
+            variables: guesses.into_iter().map(|it| (it, None)).collect(),
             doubts: Doubts::default(),
         };
         walk.block(&kernel.body, 0);
-        let wide = walk.context.wide;
-        Some(Doubts {
-            wide,
-            ..walk.doubts
-        })
+        walk.doubts.wide = walk.context.wide;
+        (walk.doubts, walk.variables)
     }
 
     /// The number of the first statement after `block`, whose own first has the number `site`.
@@ -208,12 +248,22 @@ fn telling_inputs(kernel: &Kernel) -> Vec<usize> {
     inputs
 }
 
+/// What a variable is taken to hold where a loop carries it.
+#[derive(Clone, Copy)]
+enum Guess {
+    /// Anything.
+    None,
+    /// What it holds when the walk first meets such a read.
+    First,
+    Within(Interval),
+}
+
 struct Walk<'a> {
     kernel: &'a Kernel,
     ranges: &'a Ranges,
     context: Context<'a>,
-    /// For each variable, all that has been assigned to it so far.
-    variables: Vec<Option<Interval>>,
+    /// For each variable, a guess and all that has been assigned to it so far.
+    variables: Vec<(Guess, Option<Interval>)>,
     doubts: Doubts,
 }
 
@@ -240,17 +290,22 @@ impl Walk<'_> {
             // This keeps a long chain of expressions from being met all at once.
             StmtKind::Name { expr, .. } => self.context.visit(expr),
             StmtKind::Read { value, variable } => {
-                let is_carried = self.ranges.carried.contains(site);
-                self.define(
-                    value,
-                    self.variables[variable.index()].filter(|_| !is_carried),
-                    None,
-                );
+                let (guess, assigned) = &mut self.variables[variable.index()];
+                let range = match *guess {
+                    _ if !self.ranges.carried.contains(site) => *assigned,
+                    Guess::None => None,
+                    Guess::First => {
+                        *guess = assigned.map_or(Guess::None, Guess::Within);
+                        *assigned
+                    }
+                    Guess::Within(range) => Some(range),
+                };
+                self.define(value, range, None);
             }
             StmtKind::Assign { variable, expr } => {
                 let (range, all) = (
                     self.context.range(expr),
-                    &mut self.variables[variable.index()],
+                    &mut self.variables[variable.index()].1,
                 );
                 *all = Some(all.map_or(range, |all| all.hull(range)));
             }

@@ -1,5 +1,7 @@
 //! Integers as sums of products, in which it shows which indices are equal or neighbours.
 
+mod division;
+
 use rustc_hash::FxHashMap;
 
 use super::oracle::{Oracle, Origin};
@@ -182,10 +184,14 @@ impl<'a> Algebra<'a> {
         })
     }
 
-    /// Like [`Exprs::add`], and drops the clamps and comparisons of positions that are decided.
+    /// Like [`Exprs::add`], and drops the clamps, comparisons and divisions of positions that are
+    /// decided.
     pub fn add(&mut self, exprs: &mut Exprs, expr: Expr, ty: Scalar) -> ExprId {
         use BinaryOp::*;
         let id = exprs.add(expr, ty);
+        if let Expr::Binary(op @ (Div | Rem), dividend, divisor) = exprs[id] {
+            return self.divided(exprs, op, dividend, divisor).unwrap_or(id);
+        }
         let Expr::Binary(op @ (Min | Max | Eq | Ne | Lt | Le | Gt | Ge), a, b) = exprs[id] else {
             return id;
         };
