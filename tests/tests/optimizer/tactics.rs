@@ -162,3 +162,80 @@ fn quick_quotients_and_roots_round_as_rust_does() {
         all::launch(&device(), 1 << 16, out)
     });
 }
+
+#[test]
+fn an_element_that_is_updated_in_place_is_loaded_and_stored_once() {
+    #[kernel]
+    fn bounce(id: Id<1>, pushes: &[f32], all: &mut [[f32; 2]]) {
+        let own = &mut all[id.x()];
+        for push in &pushes[id.x()..] {
+            own[0] += own[1] + push;
+            if own[0] < 0.0 {
+                own[1] = 1.0 - own[1];
+            }
+        }
+    }
+    let (pushes, mut all) = (floats(50), vec![[0.0; 2]; 37]);
+    bounce::on_host(37, &pushes, &mut all);
+    let pushes = device().upload(&pushes).unwrap();
+    let launch = |all: &mut Buffer<_>| bounce::launch(&device(), 37, &pushes, all);
+    forced("lanes=4", &all, launch);
+    let source = forced("plain", &all, launch);
+    assert_eq!(source.matches("all[").count(), 2, "{source}");
+}
+
+#[test]
+fn ids_that_share_an_element_store_only_their_own_fields() {
+    #[kernel]
+    fn halves(id: Id<1>, pairs: &mut [[u32; 2]]) {
+        for step in 0..40 {
+            pairs[id.x() / 2][id.x() % 2] += step * id.x() as u32;
+        }
+    }
+    let mut pairs = vec![[0; 2]; 64];
+    halves::on_host(128, &mut pairs);
+    for tactic in ["plain", "lanes=2", "unroll=4"] {
+        forced(tactic, &pairs, |out| halves::launch(&device(), 128, out));
+    }
+}
+
+#[test]
+fn rows_and_columns_of_flat_ids_on_a_torus() {
+    #[kernel]
+    fn torus(id: Id<1>, width: usize, src: &[f32], dst: &mut [f32]) {
+        let (x, y) = (id.x() % width, id.x() / width);
+        dst[id.x()] = src[y * width + (x + width - 1) % width] - src[y * width + (x + 1) % width];
+    }
+    for width in [1, 8, 12, 13] {
+        let (src, mut dst) = (floats(5 * width), vec![0.0; 5 * width]);
+        torus::on_host(5 * width, width, &src, &mut dst);
+        let src = device().upload(&src).unwrap();
+        let source = forced("lanes=4", &dst, |dst| {
+            torus::launch(&device(), 5 * width, width, &src, dst)
+        });
+        assert!(width != 8 || source.matches(" % ").count() == 1, "{source}");
+    }
+}
+
+#[test]
+fn a_bisection_needs_no_check() {
+    #[kernel]
+    fn find(id: Id<1>, table: &[u32], places: &mut [usize]) {
+        let (mut low, mut high) = (0, table.len());
+        while low < high {
+            let middle = (low + high) / 2;
+            match table[middle] < id.x() as u32 {
+                true => low = middle + 1,
+                false => high = middle,
+            }
+        }
+        places[id.x()] = low;
+    }
+    let (table, mut places) = (Vec::from_iter((0..19).map(|it| it * it)), vec![0; 400]);
+    find::on_host(400, &table, &mut places);
+    let table = device().upload(&table).unwrap();
+    let source = forced("plain", &places, |out| {
+        find::launch(&device(), 400, &table, out)
+    });
+    assert!(!source.contains("CHECK"), "{source}");
+}

@@ -259,6 +259,10 @@ impl Situation<'_> {
                 tactic.lanes = self.grown([4; 3], &shared, 256);
                 // Few work items cannot hide the wait for each load.
                 tactic.stages = self.grown([2; 3], &shared, 2048) == [1; 3];
+                // The last tile of an odd grid would leave none of them aligned.
+                let slides = |it: &Access| it.step.is_some() && it.step == it.strides[0];
+                tactic.splits = !self.launch.extents[0].is_multiple_of(tactic.lanes[0])
+                    && survey.moving_loads().any(slides);
             }
             (None, _) => {}
         }

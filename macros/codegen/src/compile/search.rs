@@ -119,7 +119,17 @@ impl Situation<'_> {
         step(&|it| it.fixes_shapes ^= true);
         step(&|it| (it.stages, it.group) = (!it.stages, None));
         step(&|it| it.quickens ^= true);
-        step(&|it| it.splits ^= self.dimensions > 1);
+        if self.dimensions > 1 || self.survey.hot_size > 0 {
+            step(&|it| it.splits ^= true);
+        }
+        // Where rows are not aligned, more lanes along them pay only in an interior of their own.
+        if self.dimensions > 1 && !from.splits && !self.target.is_cpu {
+            step(&|it| (it.splits, it.lanes[0]) = (true, it.lanes[0] * 2));
+            step(&|it| {
+                it.lanes = [it.lanes[0] * 4, it.lanes[1].div_ceil(2), it.lanes[2]];
+                (it.splits, it.fixes_shapes) = (true, true);
+            });
+        }
         steps
     }
 }

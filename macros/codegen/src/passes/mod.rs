@@ -13,6 +13,7 @@ pub mod guard;
 pub mod hazards;
 mod hoist;
 mod jumps;
+mod keep;
 mod narrow;
 pub mod oracle;
 mod place;

@@ -10,6 +10,7 @@ use super::forward::forward;
 use super::fuse::{Seat, fuse, joined};
 use super::guard::{define, when};
 use super::hoist::hoist_checks;
+use super::keep::keep;
 use super::oracle::{Oracle, Premises};
 use super::quicken::quicken;
 use super::runs::{WIDEST, Widths};
@@ -147,7 +148,14 @@ pub fn place(
     kernel.takes_starts = placement.starts != Starts::Zero;
     let mut algebra = Algebra::new(Oracle::new(inputs));
     if placement.is_eager() {
-        unroll_loops(kernel, &mut algebra, placement, fixes_counts);
+        unroll_short_loops(kernel, &mut algebra, placement, fixes_counts);
+    }
+    let axes = Vec::from_iter((0..kernel.dimensions).map(|it| [offsets[it], extents[it]]));
+    if !inputs.is_empty() && !kernel.grouping.synchronizes && keep(kernel, &mut algebra, &axes) {
+        tidy(kernel, true);
+    }
+    if placement.is_eager() {
+        prepare_long_loops(kernel, &mut algebra, placement.unroll);
     }
     let mut grid = Grid {
         body: std::mem::take(&mut kernel.body),
@@ -177,7 +185,7 @@ pub fn place(
     (Dealing { lanes, cuts }, oracle.premises)
 }
 
-fn unroll_loops(kernel: &mut Kernel, algebra: &mut Algebra<'_>, how: Placement, fixes: bool) {
+fn unroll_short_loops(kernel: &mut Kernel, algebra: &mut Algebra<'_>, how: Placement, fixes: bool) {
     if how.fixes_shapes && fixes {
         let mut indices = Vec::new();
         walk(&kernel.body, &mut |stmt| {
@@ -185,17 +193,17 @@ fn unroll_loops(kernel: &mut Kernel, algebra: &mut Algebra<'_>, how: Placement, 
         });
         unroll::fix_inputs(kernel, algebra, indices);
     }
-    if !unroll::has_loop(&kernel.body) {
-        return;
-    }
-    if unroll::unroll_short(kernel, algebra, fixes) {
+    if unroll::has_loop(&kernel.body) && unroll::unroll_short(kernel, algebra, fixes) {
         tidy(kernel, true);
     }
+}
+
+fn prepare_long_loops(kernel: &mut Kernel, algebra: &mut Algebra<'_>, times: usize) {
     if hoist_checks(kernel, algebra) {
         tidy(kernel, true);
     }
-    if how.unroll > 1 && unroll::has_loop(&kernel.body) {
-        unroll::unroll_long(kernel, algebra, how.unroll);
+    if times > 1 && unroll::has_loop(&kernel.body) {
+        unroll::unroll_long(kernel, algebra, times);
         tidy(kernel, true);
     }
 }
