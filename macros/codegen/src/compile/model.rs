@@ -8,6 +8,8 @@ use crate::passes::WIDEST;
 /// The most operations in the code of a work item that the model chooses, and that anyone may.
 const USUAL_SIZE: usize = 12 << 10;
 const LARGEST_SIZE: usize = 24 << 10;
+/// With this many divisions and functions for each id, lanes lengthen the build for little gain.
+const MUCH_ARITHMETIC: usize = 24;
 /// Drivers build no kernel with many registers for a larger group.
 const STAGING_GROUP: usize = 256;
 
@@ -173,6 +175,9 @@ impl Situation<'_> {
             unroll: if survey.has_short_loop { 2 } else { 1 },
             ..Tactic::PLAIN
         };
+        if survey.costly >= MUCH_ARITHMETIC {
+            tactic.lanes = [1; 3];
+        }
         // Stores that fill part of a line are slow, and a tall group's fill more of it.
         let mut far = survey
             .accesses

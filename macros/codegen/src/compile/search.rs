@@ -34,7 +34,7 @@ impl Situation<'_> {
     pub fn all(&self) -> Vec<Tactic> {
         let first = self.first();
         let unrolls: &[usize] = match self.survey.hot_size {
-            _ if self.survey.has_open_loop => &[1],
+            _ if self.survey.has_open_loop => &[1, 4],
             0 => &[2],
             _ => &[1, 2, 4, 8, 16],
         };

@@ -51,6 +51,8 @@ pub struct Survey {
     pub has_clamp: bool,
     /// Whether it divides `f32`s or takes their roots, and must round that correctly.
     pub has_slow_floats: bool,
+    /// The divisions and functions of floats in the code for one id.
+    pub costly: usize,
     pub has_image: bool,
     pub has_atomic: bool,
 }
@@ -147,7 +149,17 @@ impl Walk<'_> {
         while let Some(expr) = pending.pop() {
             if !std::mem::replace(&mut self.is_counted[expr.index()], true) {
                 let is_strict = !self.kernel.fast_math && self.kernel.exprs.ty(expr) == Scalar::F32;
-                let expr = &self.kernel.exprs[expr];
+                let (is_float, expr) = (
+                    self.kernel.exprs.ty(expr).is_float(),
+                    &self.kernel.exprs[expr],
+                );
+                let is_costly = match *expr {
+                    Expr::Call(name, _) => {
+                        !matches!(name, "fma" | "fabs" | "fmin" | "fmax" | "floor")
+                    }
+                    _ => matches!(expr, Expr::Binary(BinaryOp::Div, ..)),
+                };
+                self.survey.costly += usize::from(is_float && is_costly) * nest.copies;
                 self.survey.has_slow_floats |= is_strict
                     && matches!(
                         expr,

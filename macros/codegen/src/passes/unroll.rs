@@ -232,7 +232,7 @@ pub fn unroll_short(kernel: &mut Kernel, algebra: &mut Algebra<'_>, fixes_inputs
     found
 }
 
-/// Runs `times` trips of each innermost `For` as one.
+/// Runs `times` trips of each innermost loop as one. The driver does that for a `Loop`.
 pub fn unroll_long(kernel: &mut Kernel, algebra: &mut Algebra<'_>, times: usize) {
     let (flow, mut is_loaded) = (Flow::of(kernel), Vec::new());
     walk(&kernel.body, &mut |stmt| {
@@ -245,6 +245,11 @@ pub fn unroll_long(kernel: &mut Kernel, algebra: &mut Algebra<'_>, times: usize)
     let mut body = std::mem::take(&mut kernel.body);
     inside_out(&mut body, &mut |stmt| {
         let is_innermost = stmt.kind.blocks().all(|body| !has_loop(body));
+        if let StmtKind::Loop { label, .. } = stmt.kind
+            && is_innermost
+        {
+            kernel.unrolled.get_or_insert_with(label, || times as u32);
+        }
         let Some(trips) = is_innermost.then(|| Trips::of(stmt)).flatten() else {
             return;
         };
