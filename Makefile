@@ -2,12 +2,13 @@ SUITE ?= plain
 DRIVERS ?=
 COUNT ?= 1000
 SEED ?= 0
+SYSTEMS ?= x86_64-pc-windows-msvc aarch64-apple-darwin
 
 # The shell gets the path as a variable, so no character in it means anything.
 override IMAGE := $(value IMAGE)
 export IMAGE
 
-.PHONY: demo test test-drivers test-clfft test-mpi stress fuzz bench opencl
+.PHONY: demo test test-drivers test-clfft test-mpi test-package check-systems valgrind stress fuzz bench opencl
 
 # Finds the edges in IMAGE, or else in a Mandelbrot picture that a kernel renders.
 demo: opencl
@@ -35,6 +36,19 @@ test-clfft:
 test-mpi:
 	@scripts/install-opencl mpi
 	cargo test --workspace --features typecl-examples/mpi --example heat_mpi
+
+# Runs the first page from the packaged crates and from git, and checks each feature alone.
+test-package: opencl
+	scripts/test-package
+
+# Checks the code for other systems. Nothing is linked or run.
+check-systems:
+	rustup target add $(SYSTEMS)
+	cargo check -p typecl -p typecl-examples --lib --examples --features half,hip,image,ndarray,sycl,tracing $(SYSTEMS:%=--target %)
+
+valgrind:
+	@scripts/install-opencl valgrind
+	scripts/valgrind
 
 # Sixteen threads mix launches, panics, transfers and drops for a minute.
 stress: opencl
