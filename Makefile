@@ -50,9 +50,10 @@ valgrind:
 	@scripts/install-opencl valgrind
 	scripts/valgrind
 
-# Sixteen threads mix launches, panics, transfers and drops for a minute.
+# Sixteen threads mix launches, panics, transfers and drops for a minute. Then one makes a million launches.
 stress: opencl
 	TYPECL_STRESS_SECONDS=60 cargo test --workspace --test stress
+	TYPECL_STRESS_LAUNCHES=1000000 cargo test --workspace --test host -- memory_stays_flat --nocapture
 
 # Compares COUNT random functions on a device and as plain Rust.
 fuzz: opencl

@@ -3,6 +3,7 @@
 use typecl::image::*;
 use typecl::ocl::{self, SpatialDims};
 use typecl::prelude::*;
+use typecl::tuning::{Mode, inspect};
 
 use super::{Bench, Rgba8, check};
 use crate::Result;
@@ -80,6 +81,11 @@ pub fn run(bench: &mut Bench<'_>) -> Result {
         ("smear", smear::launch),
     ];
     for (name, launch) in kernels {
+        if bench.report.wants(name) {
+            // The tuner's builds would disturb both sides.
+            let mut once = || inspect(|| launch(device, shape, &src, &mut dst));
+            while !Mode::Eager.scope(&mut once)?[0].is_settled() {}
+        }
         let mut contenders: Vec<Contender<'_>> =
             vec![Box::new(|| Ok(launch(device, shape, &src, &mut dst)?))];
         for group in [SpatialDims::Unspecified, [16, 16].into(), [32, 8].into()] {

@@ -17,7 +17,7 @@ type Rgba8 = Rgba<Unorm8>;
 
 /// The two sides differ by little, and a small command's time drifts, so turns are many and short.
 const PACE: Pace = Pace {
-    rounds: 61,
+    rounds: 41,
     turn: Duration::from_millis(2),
 };
 

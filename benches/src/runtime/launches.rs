@@ -2,6 +2,7 @@
 
 use typecl::ocl::{self, ffi};
 use typecl::prelude::*;
+use typecl::tuning::{Mode, inspect};
 
 use crate::Result;
 use crate::cubecl::{self, Job, Peer};
@@ -81,6 +82,9 @@ pub fn run(device: &Device, report: &mut Report) -> Result {
         return Err("a launch gave a wrong result".into());
     }
 
+    // The tuner's builds would disturb both sides.
+    let mut once = || inspect(|| saxpy::launch(device, LEN, 1.0, &x, &mut y));
+    while !Mode::Eager.scope(&mut once)?[0].is_settled() {}
     for (size, changes, waits) in [
         ("queued", false, false),
         ("new argument", true, false),

@@ -15,11 +15,8 @@ use crate::report::{Report, Row};
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 const SLICES: &[&str] = &["upload", "download"];
-const CUBECL_SIZES: [usize; 3] = [4 * KIB, 4 * MIB, 256 * MIB];
-const PACE: Pace = Pace {
-    rounds: 11,
-    turn: Duration::from_millis(4),
-};
+const CUBECL_SIZES: [usize; 3] = [4 * KIB, 4 * MIB, 64 * MIB];
+const TURN: Duration = Duration::from_millis(4);
 
 /// Gives the contenders, of which the first is ours, their turns and a row.
 type Race<'a> = dyn FnMut(&str, [Contender<'_>; 2]) -> Result + 'a;
@@ -28,9 +25,10 @@ type Bench = fn(&Device, &[u8], &mut Race<'_>) -> Result;
 pub fn run(device: &Device, report: &mut Report) -> Result {
     let largest = if device.kind().is_gpu() { 1024 } else { 64 } * MIB;
     let all = Vec::from_iter((0..10).map(|power| (4 * KIB) << (2 * power)));
-    let benches: [(&[&str], &[usize], Bench); 4] = [
+    let benches: [(&[&str], &[usize], Bench); 5] = [
         (SLICES, &all, slices),
         (&["pinned-up", "pinned-down"], &[16 * MIB, largest], pinned),
+        (&["to-vec"], &[4 * KIB, 4 * MIB, 64 * MIB], new_vec),
         (&["map"], &[4 * KIB, 64 * MIB], map),
         (&["allocate"], &[4 * KIB, 64 * MIB], allocation),
     ];
@@ -51,7 +49,8 @@ pub fn run(device: &Device, report: &mut Report) -> Result {
             }
             bench(device, &data[..bytes], &mut |name, mut contenders| {
                 if report.wants(name) {
-                    let times = race_at(PACE, device, &mut contenders)?;
+                    let rounds = if bytes > 64 * MIB { 5 } else { 11 };
+                    let times = race_at(Pace { rounds, turn: TURN }, device, &mut contenders)?;
                     add_row(report, name, bytes, "ocl", [times[0], times[1]]);
                     if let Some(&(_, theirs)) = cubecl_times.iter().find(|it| *it.0 == name) {
                         add_row(report, name, bytes, cubecl::NAME, [times[0], theirs]);
@@ -104,6 +103,20 @@ fn slices(device: &Device, data: &[u8], race: &mut Race<'_>) -> Result {
         [
             Box::new(|| Ok(ours.read(&mut out.borrow_mut())?)),
             Box::new(|| Ok(theirs.read(&mut *out.borrow_mut()).enq()?)),
+        ],
+    )?;
+    check(*out.borrow() == data)
+}
+
+/// A download into new memory.
+fn new_vec(device: &Device, data: &[u8], race: &mut Race<'_>) -> Result {
+    let (ours, theirs) = (device.upload(data)?, crate::opencl::upload(device, data)?);
+    check(ours.to_vec()? == data)?;
+    race(
+        "to-vec",
+        [
+            Box::new(|| Ok(ours.to_vec().map(drop)?)),
+            Box::new(|| Ok(theirs.read(&mut vec![0; data.len()]).enq()?)),
         ],
     )
 }

@@ -191,6 +191,11 @@ impl Queue {
         Ok(self.siblings.mapper.get_or_init(|| mapper).clone())
     }
 
+    #[inline]
+    pub(super) fn address(&self) -> usize {
+        self.queue.as_ptr().addr()
+    }
+
     pub fn as_ocl(&self) -> &ocl::Queue {
         &self.queue
     }

@@ -13,8 +13,8 @@ use super::{Info, Queue, check};
 use crate::Result;
 use crate::util::lock;
 
-/// The end of a queued command.
-pub struct Event(cl_event);
+/// The end of a queued command, and the address of its queue, which stays.
+pub struct Event(cl_event, usize);
 
 // SAFETY: every OpenCL call on an event is thread-safe.
 unsafe impl Send for Event {}
@@ -25,7 +25,7 @@ impl Clone for Event {
     fn clone(&self) -> Self {
         // SAFETY: `self` keeps the event alive.
         unsafe { ffi::clRetainEvent(self.0) };
-        Self(self.0)
+        Self(self.0, self.1)
     }
 }
 
@@ -121,7 +121,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut event = null_mut();
         enqueue(&mut event)?;
-        let event = Event(event);
+        let event = Event(event, self.address());
         let flushed = self.flush();
         if flushed.is_err() {
             // The caller gets no event, so the command must be done with the host's memory.
@@ -141,7 +141,7 @@ impl Queue {
             return check(call, enqueue(null_mut())).map(|()| None);
         }
         let mut event = null_mut();
-        check(call, enqueue(&mut event)).map(|()| Some(Event(event)))
+        check(call, enqueue(&mut event)).map(|()| Some(Event(event, self.address())))
     }
 
     /// The end of every command so far.
@@ -156,7 +156,7 @@ impl Queue {
 
     /// Holds later commands back until `event`. The host does not wait.
     pub fn wait_for(&self, event: &Event) -> Result<()> {
-        if event.is_done()? {
+        if event.1 == self.address() || event.is_done()? {
             return Ok(());
         }
         // SAFETY: the list holds one event.

@@ -9,9 +9,11 @@
 
 mod binary;
 mod conjure;
+mod crew;
 mod device;
 mod event;
 mod external;
+mod host_memory;
 mod image;
 mod interop;
 mod kernel;

@@ -6,6 +6,7 @@ use std::ptr::{null, null_mut};
 
 use ocl::ffi;
 
+use super::host_memory::expect_filling;
 use super::{Event, Memory, Queue, check};
 use crate::dims::Block;
 use crate::util::span;
@@ -133,6 +134,7 @@ impl Queue {
     ) -> Result<()> {
         let room = &mut out.spare_capacity_mut()[..len];
         assert!(size_of_val(room) == region.bytes());
+        expect_filling(room);
         self.receive(region, room, region.packed_pitches())?;
         // SAFETY: the read has initialized these elements.
         unsafe { out.set_len(out.len() + len) };

@@ -65,10 +65,10 @@ intercept!(
     clCreateBuffer(context: Pointer, flags: u64, bytes: usize, data: Pointer, code: Pointer) -> Pointer,
     |next| {
         let buffer = next(context, flags, bytes, data, code);
-        ALLOCATIONS.fetch_add(1, SeqCst);
-        if flags & ffi::CL_MEM_ALLOC_HOST_PTR != 0 {
-            PINNED_BYTES.fetch_add(bytes, SeqCst);
-        }
+        match flags & ffi::CL_MEM_ALLOC_HOST_PTR {
+            0 => ALLOCATIONS.fetch_add(1, SeqCst),
+            _ => PINNED_BYTES.fetch_add(bytes, SeqCst),
+        };
         if let Some(freed) = FREED.get() {
             let freed = std::ptr::from_ref(freed).cast_mut().cast();
             ffi::clSetMemObjectDestructorCallback(buffer, Some(count_freed), freed);

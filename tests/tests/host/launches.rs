@@ -162,7 +162,10 @@ fn memory_stays_flat_over_many_launches_without_a_read() {
         line.trim().trim_end_matches(" kB").parse().unwrap()
     }
 
-    Child::new(|| {
+    let mut child = Child::new(|| {
+        let rounds = std::env::var("TYPECL_STRESS_LAUNCHES")
+            .map_or(100_000, |it| it.parse().unwrap())
+            / 2u32;
         let device = device();
         let indices = device.upload(&[1, 0]).unwrap();
         let (mut a, mut b) = (device.zeros(2).unwrap(), device.zeros(2).unwrap());
@@ -174,11 +177,15 @@ fn memory_stays_flat_over_many_launches_without_a_read() {
             }
             resident_kib()
         };
-        let (before, after) = (run(5_000), run(50_000));
+        let (before, after) = (run(5_000), run(rounds));
+        eprintln!(
+            "{before} KiB, and {after} KiB after {} more launches",
+            2 * rounds
+        );
         assert!(after < before + 2048, "from {before} KiB to {after} KiB");
-        assert_eq!(a.to_vec().unwrap(), [55_000; 2]);
-    })
-    .run();
+        assert_eq!(a.to_vec().unwrap(), [5_000 + rounds; 2]);
+    });
+    eprint!("{}", child.run().stderr);
 }
 
 #[test]

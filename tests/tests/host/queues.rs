@@ -107,6 +107,23 @@ fn pinned_transfers_return_at_once_and_their_memory_may_be_forgotten_or_dropped(
 }
 
 #[test]
+fn a_small_staged_write_neither_waits_for_the_queue_nor_keeps_its_slice() {
+    crate::transfers::staged(|| {
+        let [queue, _] = two_queues()?;
+        let (mut data, mut buffer, mut copy) = ([1; 4], queue.zeros(4)?, queue.zeros(4)?);
+        let gate = Gate::close(&queue);
+        buffer.write(&data)?;
+        sum::launch(&queue, 4, &buffer, &buffer, &mut copy)?;
+        data.fill(5);
+        buffer.write(&data)?;
+        data.fill(9);
+        gate.open();
+        assert_eq!([copy.to_vec()?, buffer.to_vec()?], [[2; 4], [5; 4]]);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_future_is_pending_until_the_queue_is_done_and_then_wakes_its_task() {
     struct Notify(mpsc::Sender<()>);
 

@@ -22,7 +22,7 @@ fn random(len: usize) -> Vec<u32> {
 #[test]
 fn staged_transfers_of_awkward_sizes_and_offsets_are_exact() {
     staged(|| {
-        for len in [1, 4099, (128 << 10) + 1, 1_000_003, (9 << 20) + 7] {
+        for len in [1, 4099, (128 << 10) + 1, 300_007, 1_000_003, (9 << 20) + 7] {
             let mut model = random(len);
             let mut buffer = device().upload(&model)?;
             assert!(buffer.to_vec()? == model, "{len}");
@@ -44,7 +44,7 @@ fn staged_transfers_of_awkward_sizes_and_offsets_are_exact() {
 fn staged_rects_move_their_region_only() {
     staged(|| {
         // The pieces are parts of rows, then rows, then slices.
-        for region in [[300_001, 2, 2], [1001, 603, 2], [31, 33, 1201]] {
+        for region in [[300_001, 2, 2], [1001, 603, 2], [31, 33, 1201], [5, 4, 3]] {
             let [shape, host] = [2, 3].map(|margin| region.map(|extent| extent + margin));
             let (mut model, data) = (
                 random(shape.iter().product()),
@@ -79,7 +79,7 @@ fn staged_images_are_exact() {
         let lines = DeviceImage::<R<u32>, 2, Layered>::from_pixels(&device, [1201, 1001], &pixels)?;
         assert!(plane.to_vec()? == pixels && volume.to_vec()? == pixels);
         assert!(lines.to_vec()? == pixels);
-        // A single row is too small to be staged, so a mistake in both directions shows here.
+        // A single row is a single piece, so a mistake that both directions make shows here.
         let (mut row, one) = (vec![0; 1201], Rect::new([1201, 1])?);
         lines.read_rect(one.with_src_origin([0, 900])?, &mut row)?;
         assert!(row == pixels[900 * 1201..][..1201]);

@@ -12,8 +12,8 @@ use crate::kernels::{add, gather, sum};
 
 const THREADS: u32 = 16;
 const SLOTS: usize = 4;
-/// The last is large enough to be staged.
-const LENGTHS: [usize; 4] = [64, 1000, 4096, 150_000];
+/// The last is large enough to be staged on several threads.
+const LENGTHS: [usize; 4] = [64, 1000, 4096, 530_000];
 
 /// What a buffer should hold, or else the stray index of the panic that it should carry.
 type Model = std::result::Result<Vec<u32>, u32>;
