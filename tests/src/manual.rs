@@ -9,5 +9,10 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    images: "docs/images.md",
+    interop: "docs/interop.md",
+    queues: "docs/queues.md",
+    runtime: "docs/runtime.md",
+    transfers: "docs/transfers.md",
     moving_from_ocl: "docs/moving-from-ocl.md",
 }
