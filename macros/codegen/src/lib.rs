@@ -5,6 +5,8 @@
 //!
 //! Every user builds this crate, so helpers with many callers are `#[inline(never)]`.
 
+#![warn(missing_docs)]
+
 mod scalar;
 pub mod tree;
 
@@ -21,6 +23,7 @@ pub mod layout;
 #[cfg(feature = "compiler")]
 pub mod lower;
 #[cfg(feature = "compiler")]
+#[doc(hidden)] // Only for tests.
 pub mod passes;
 #[cfg(feature = "compiler")]
 pub mod print;
