@@ -24,7 +24,8 @@ type Bench = fn(&Device, &[u8], &mut Race<'_>) -> Result;
 
 pub fn run(device: &Device, report: &mut Report) -> Result {
     let largest = if device.kind().is_gpu() { 1024 } else { 64 } * MIB;
-    let all = Vec::from_iter((0..10).map(|power| (4 * KIB) << (2 * power)));
+    let powers = [6, 12, 14].into_iter().chain(16..=26).chain([28, 30]);
+    let all = Vec::from_iter(powers.map(|power| 1 << power));
     let benches: [(&[&str], &[usize], Bench); 5] = [
         (SLICES, &all, slices),
         (&["pinned-up", "pinned-down"], &[16 * MIB, largest], pinned),
@@ -68,7 +69,8 @@ pub fn add_row(report: &mut Report, name: &str, bytes: usize, peer: &str, times:
     report.add(Row {
         name,
         size: &match bytes {
-            ..MIB => format!("{} KiB", bytes / KIB),
+            ..KIB => format!("{bytes} B"),
+            KIB..MIB => format!("{} KiB", bytes / KIB),
             _ => format!("{} MiB", bytes / MIB),
         },
         peer,

@@ -1,6 +1,7 @@
 //! Sixteen threads mix launches, panics, transfers and drops, each beside a model of its buffers.
 
-use std::thread;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::thread::{self, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
@@ -14,6 +15,12 @@ const THREADS: u32 = 16;
 const SLOTS: usize = 4;
 /// The last is large enough to be staged on several threads.
 const LENGTHS: [usize; 4] = [64, 1000, 4096, 530_000];
+
+/// No step takes this long, even with a build in it.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Of each thread.
+static STEPS: [AtomicU32; THREADS as usize] = [const { AtomicU32::new(0) }; _];
 
 /// What a buffer should hold, or else the stray index of the panic that it should carry.
 type Model = std::result::Result<Vec<u32>, u32>;
@@ -123,8 +130,8 @@ impl Worker<'_> {
     }
 }
 
-/// Gives the numbers of its steps and its panics.
-fn work(thread: u32, shared: &Device, table: &Buffer<u32>, time: Duration) -> Result<[u32; 2]> {
+/// Gives the number of its panics.
+fn work(thread: u32, shared: &Device, table: &Buffer<u32>, time: Duration) -> Result<u32> {
     let (device, len) = (device(), LENGTHS[thread as usize % LENGTHS.len()]);
     let first_stray = 1024 + thread;
     let mut worker = Worker {
@@ -138,10 +145,10 @@ fn work(thread: u32, shared: &Device, table: &Buffer<u32>, time: Duration) -> Re
         unreported: Vec::new(),
         queues: [device.new_queue()?, shared.clone(), device],
     };
-    let (start, mut steps) = (Instant::now(), 0);
-    while steps < 100 || start.elapsed() < time {
+    let (start, steps) = (Instant::now(), &STEPS[thread as usize]);
+    while steps.load(Relaxed) < 100 || start.elapsed() < time {
         worker.step()?;
-        steps += 1;
+        steps.fetch_add(1, Relaxed);
         // `finish` is only bound to keep 64 panics whose buffers are gone.
         if worker.unreported.len() == 64 {
             worker.finish()?;
@@ -149,7 +156,23 @@ fn work(thread: u32, shared: &Device, table: &Buffer<u32>, time: Duration) -> Re
     }
     (0..SLOTS).try_for_each(|slot| worker.check(slot, Buffer::to_vec))?;
     worker.finish()?;
-    Ok([steps, (worker.last_stray - first_stray) / THREADS])
+    Ok((worker.last_stray - first_stray) / THREADS)
+}
+
+/// Waits for `threads`, and ends the process if they hang. Gives the number of their steps.
+fn watch<T>(threads: &[ScopedJoinHandle<'_, T>]) -> u32 {
+    let steps = || STEPS.each_ref().map(|it| it.load(Relaxed));
+    let (mut last, mut since) = (steps(), Instant::now());
+    while !threads.iter().all(ScopedJoinHandle::is_finished) {
+        thread::sleep(Duration::from_millis(100));
+        if steps() != last {
+            (last, since) = (steps(), Instant::now());
+        } else if since.elapsed() > PATIENCE {
+            eprintln!("the threads hang after {last:?} steps");
+            std::process::abort();
+        }
+    }
+    steps().iter().sum()
 }
 
 #[test]
@@ -158,13 +181,18 @@ fn each_result_is_right_and_each_panic_reaches_only_its_own_outputs() {
         let seconds = std::env::var("TYPECL_STRESS_SECONDS").map_or(5, |it| it.parse().unwrap());
         let (shared, time) = (&device().new_queue()?, Duration::from_secs(seconds));
         let table = &shared.upload(&Vec::from_iter((0..256).map(|index| 3 * index)))?;
-        let counts = thread::scope(|scope| {
+        let start = Instant::now();
+        let (steps, panics) = thread::scope(|scope| {
             let spawn = |thread| scope.spawn(move || work(thread, shared, table, time).unwrap());
             let threads = Vec::from_iter((0..THREADS).map(spawn));
-            Vec::from_iter(threads.into_iter().map(|it| it.join().unwrap()))
+            let steps = watch(&threads);
+            let panics = threads.into_iter().map(|it| it.join().unwrap());
+            (steps, panics.sum::<u32>())
         });
-        let [steps, panics] = [0, 1].map(|at| counts.iter().map(|it| it[at]).sum::<u32>());
-        eprintln!("{steps} steps with {panics} panics in {seconds} s");
+        eprintln!(
+            "{steps} steps with {panics} panics in {:.1?}",
+            start.elapsed()
+        );
         assert!(panics > 0);
         assert_eq!(shared.memory_in_use(), 1024);
         Ok(())
