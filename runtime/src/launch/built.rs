@@ -69,13 +69,13 @@ impl Built {
             kernel: name,
             device: device.name(),
         })?;
-        let group_size = queue.kernel_info(&kernel, ffi::CL_KERNEL_WORK_GROUP_SIZE)?;
+        let group_size = queue.largest_group(&kernel)?;
         Ok(Self {
             kernel: Mutex::new(kernel),
             bindings,
             private_bytes: variant.private_bytes,
             local_bytes: variant.local_bytes,
-            group_size: group_size.number() as usize,
+            group_size,
             gated: variant.is_gated(),
             prints: variant.prints(),
         })

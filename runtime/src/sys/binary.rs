@@ -4,18 +4,13 @@ use std::ptr::null_mut;
 
 use ocl::{core, ffi};
 
-use super::{Info, Kernel, Queue, check, create};
+use super::{Kernel, Queue, ask, check, create};
 use crate::Result;
 
 impl Queue {
     /// All that a binary depends on besides its source and options.
     pub fn describe_driver(&self) -> Result<Vec<String>> {
-        let ask = |name| {
-            // SAFETY: `query` passes room for `capacity` bytes.
-            Info::query("clGetDeviceInfo", |capacity, value, size| unsafe {
-                ffi::clGetDeviceInfo(self.device.as_raw(), name, capacity, value, size)
-            })
-        };
+        let ask = |name| ask!(clGetDeviceInfo(self.device.as_raw(), name));
         let names = [
             ffi::CL_DEVICE_VENDOR,
             ffi::CL_DEVICE_NAME,
@@ -32,12 +27,7 @@ impl Queue {
     /// The program of a kernel that was built for this queue's device.
     pub fn binary(&self, kernel: &Kernel) -> Result<Vec<u8>> {
         let program = kernel.2.as_ptr();
-        let ask = |name| {
-            // SAFETY: the kernel keeps its program alive, and `query` passes room for `capacity` bytes.
-            Info::query("clGetProgramInfo", |capacity, value, size| unsafe {
-                ffi::clGetProgramInfo(program, name, capacity, value, size)
-            })
-        };
+        let ask = |name| ask!(clGetProgramInfo(program, name));
         // The context may have other devices, each with a place in these lists.
         let (devices, sizes) = (
             ask(ffi::CL_PROGRAM_DEVICES)?,

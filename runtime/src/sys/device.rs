@@ -8,7 +8,7 @@ use ocl::core::{self, PlatformId};
 use ocl::ffi::{self, cl_int, cl_uint};
 
 use super::staging::Staging;
-use super::{Info, check, create};
+use super::{Info, ask, check, create};
 use crate::{Error, Result};
 
 /// Runs a `clGet*IDs` call, for which the status `none` means an empty list.
@@ -72,33 +72,18 @@ pub struct DeviceId {
 
 impl DeviceId {
     fn of(device: core::DeviceId) -> Result<Self> {
-        // SAFETY: `query` passes room for `capacity` bytes.
-        let platform = Info::query("clGetDeviceInfo", |capacity, value, size| unsafe {
-            ffi::clGetDeviceInfo(
-                device.as_raw(),
-                ffi::CL_DEVICE_PLATFORM,
-                capacity,
-                value,
-                size,
-            )
-        })?;
+        let platform = ask!(clGetDeviceInfo(device.as_raw(), ffi::CL_DEVICE_PLATFORM))?;
         // SAFETY: the driver gave this id, and it stays valid.
         let platform = unsafe { PlatformId::from_raw(platform.number() as usize as *mut c_void) };
         Ok(Self { platform, device })
     }
 
     pub fn info(self, name: ffi::cl_device_info) -> Result<Info> {
-        // SAFETY: `query` passes room for `capacity` bytes.
-        Info::query("clGetDeviceInfo", |capacity, value, size| unsafe {
-            ffi::clGetDeviceInfo(self.device.as_raw(), name, capacity, value, size)
-        })
+        ask!(clGetDeviceInfo(self.device.as_raw(), name))
     }
 
     pub fn platform_info(self, name: ffi::cl_platform_info) -> Result<Info> {
-        // SAFETY: `query` passes room for `capacity` bytes.
-        Info::query("clGetPlatformInfo", |capacity, value, size| unsafe {
-            ffi::clGetPlatformInfo(self.platform.as_ptr(), name, capacity, value, size)
-        })
+        ask!(clGetPlatformInfo(self.platform.as_ptr(), name))
     }
 
     pub fn to_ocl(self) -> ocl::Device {
@@ -225,11 +210,10 @@ impl ForeignQueue {
     pub fn new(queue: &ocl::Queue) -> Result<Self> {
         const CALL: &str = "clGetCommandQueueInfo";
         let failed = |error: core::Error| ocl_error(CALL, &error.into());
-        // SAFETY: `query` passes room for `capacity` bytes.
-        let properties = Info::query(CALL, |capacity, value, size| unsafe {
-            let name = ffi::CL_QUEUE_PROPERTIES;
-            ffi::clGetCommandQueueInfo(queue.as_ptr(), name, capacity, value, size)
-        })?;
+        let properties = ask!(clGetCommandQueueInfo(
+            queue.as_ptr(),
+            ffi::CL_QUEUE_PROPERTIES
+        ))?;
         Ok(Self {
             device: DeviceId::of(queue.as_core().device().map_err(failed)?)?,
             is_in_order: properties.number() & ffi::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0,

@@ -1,20 +1,15 @@
 //! Events: order between queues, waiting, and device times.
 
-use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr::{null, null_mut};
-use std::sync::atomic::{AtomicI32, Ordering};
-use std::sync::{Arc, Mutex};
-use std::task::{Poll, Waker};
 
 use ocl::ffi::{self, cl_event, cl_int};
 
-use super::{Info, Queue, check};
+use super::{Queue, ask, check};
 use crate::Result;
-use crate::util::lock;
 
 /// The end of a queued command, and the address of its queue, which stays.
-pub struct Event(cl_event, usize);
+pub struct Event(pub(super) cl_event, usize);
 
 // SAFETY: every OpenCL call on an event is thread-safe.
 unsafe impl Send for Event {}
@@ -36,22 +31,8 @@ impl Drop for Event {
     }
 }
 
-/// What the driver's callback tells a waiting task.
-struct Signal {
-    status: AtomicI32,
-    waker: Mutex<Option<Waker>>,
-}
-
-extern "C" fn signal(_: cl_event, status: cl_int, signal: *mut c_void) {
-    // SAFETY: `Event::done` gave up one reference for this one call.
-    let signal = unsafe { Arc::from_raw(signal.cast_const().cast::<Signal>()) };
-    signal.status.store(status, Ordering::Release);
-    let waker = lock(&signal.waker).take();
-    waker.into_iter().for_each(Waker::wake);
-}
-
 /// A command that failed has a negative status.
-fn has_ended(status: cl_int) -> Result<bool> {
+pub(super) fn has_ended(status: cl_int) -> Result<bool> {
     check("a queued command", status.min(0)).map(|()| status == ffi::CL_COMPLETE)
 }
 
@@ -73,40 +54,10 @@ impl Event {
         has_ended(status)
     }
 
-    /// Waits without blocking the thread.
-    pub async fn done(self) -> Result<()> {
-        // Oclgrind never calls back for an event that has ended.
-        if self.is_done()? {
-            return Ok(());
-        }
-        let shared = Arc::new(Signal {
-            status: AtomicI32::new(ffi::CL_QUEUED),
-            waker: Mutex::new(None),
-        });
-        // SAFETY: the driver calls `signal` once, with this reference.
-        check("clSetEventCallback", unsafe {
-            let data = Arc::into_raw(shared.clone()).cast_mut().cast();
-            ffi::clSetEventCallback(self.0, ffi::CL_COMPLETE, Some(signal), data)
-        })?;
-        std::future::poll_fn(|context| {
-            *lock(&shared.waker) = Some(context.waker().clone());
-            match has_ended(shared.status.load(Ordering::Acquire)) {
-                Ok(false) => Poll::Pending,
-                ended => Poll::Ready(ended.map(drop)),
-            }
-        })
-        .await
-    }
-
     /// Waits for a command of a timed queue, and gives its start and end in nanoseconds.
     pub fn times(&self) -> Result<Range<u64>> {
         self.wait()?;
-        let time = |name| {
-            // SAFETY: `query` passes room for `capacity` bytes.
-            Info::query("clGetEventProfilingInfo", |capacity, value, size| unsafe {
-                ffi::clGetEventProfilingInfo(self.0, name, capacity, value, size)
-            })
-        };
+        let time = |name| ask!(clGetEventProfilingInfo(self.0, name));
         let start = time(ffi::CL_PROFILING_COMMAND_START)?.number();
         Ok(start..time(ffi::CL_PROFILING_COMMAND_END)?.number())
     }

@@ -1,12 +1,13 @@
 //! Kernels that typecl did not write.
 
-use std::ffi::{CString, c_void};
+use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ptr::null;
 
 use ocl::{core, ffi};
 
-use super::{Event, Info, Kernel, Memory, Queue, check, create};
+use super::kernel::create_kernel;
+use super::{Event, Kernel, Memory, Queue, ask, check};
 use crate::Result;
 
 pub struct ExternalKernel(core::Kernel);
@@ -44,41 +45,19 @@ pub enum ExternalValue<'a> {
 impl Kernel {
     /// The kernel `name` of the same program.
     pub fn sibling(&self, name: &str) -> Result<ExternalKernel> {
-        let program = self.2.as_ptr();
-        let name = CString::new(name).unwrap_or_default();
-        // SAFETY: `self` keeps the program alive, and the name ends in a NUL.
-        let kernel = create("clCreateKernel", |code| unsafe {
-            ffi::clCreateKernel(program, name.as_ptr(), code)
-        })?;
-        // SAFETY: the kernel is new, and this is its one owner.
-        let kernel = unsafe { core::Kernel::from_raw_create_ptr(kernel) };
-        Ok(ExternalKernel(kernel))
+        create_kernel(&self.2, name).map(ExternalKernel)
     }
 }
 
 impl ExternalKernel {
     pub fn arity(&self) -> Result<usize> {
-        // SAFETY: `query` passes room for `capacity` bytes.
-        let count = Info::query("clGetKernelInfo", |capacity, value, size| unsafe {
-            ffi::clGetKernelInfo(
-                self.0.as_ptr(),
-                ffi::CL_KERNEL_NUM_ARGS,
-                capacity,
-                value,
-                size,
-            )
-        })?;
+        let count = ask!(clGetKernelInfo(self.0.as_ptr(), ffi::CL_KERNEL_NUM_ARGS))?;
         Ok(count.number() as usize)
     }
 
     /// Its program was built from source with `-cl-kernel-arg-info`.
     pub fn parameter(&self, index: usize) -> Result<ParameterInfo> {
-        let ask = |name| {
-            // SAFETY: `query` passes room for `capacity` bytes.
-            Info::query("clGetKernelArgInfo", |capacity, value, size| unsafe {
-                ffi::clGetKernelArgInfo(self.0.as_ptr(), index as u32, name, capacity, value, size)
-            })
-        };
+        let ask = |name| ask!(clGetKernelArgInfo(self.0.as_ptr(), index as u32, name));
         Ok(ParameterInfo {
             type_name: ask(ffi::CL_KERNEL_ARG_TYPE_NAME)?.text(),
             address_space: ask(ffi::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?.number() as u32,
@@ -90,13 +69,7 @@ impl ExternalKernel {
 impl Queue {
     /// The group that a kernel requires or else zeros, and the bytes of its own local memory.
     pub fn external_needs(&self, kernel: &ExternalKernel) -> Result<([usize; 3], usize)> {
-        let (kernel, device) = (kernel.0.as_ptr(), self.device.as_raw());
-        let ask = |name| {
-            // SAFETY: `query` passes room for `capacity` bytes.
-            Info::query("clGetKernelWorkGroupInfo", |capacity, value, size| unsafe {
-                ffi::clGetKernelWorkGroupInfo(kernel, device, name, capacity, value, size)
-            })
-        };
+        let ask = |name| self.kernel_info(&kernel.0, name);
         let group = ask(ffi::CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?;
         let mut group = group.sizes();
         Ok((
@@ -116,7 +89,7 @@ impl Queue {
         [offset, global]: [&[usize]; 2],
         group: Option<&[usize]>,
     ) -> Result<Option<Event>> {
-        let (queue, kernel) = (self.queue.as_ptr(), kernel.0.as_ptr());
+        let kernel = kernel.0.as_ptr();
         // A kernel does not keep its arguments alive until it is queued.
         let mut parts = Vec::new();
         for (index, value) in (0..).zip(values) {
@@ -137,23 +110,7 @@ impl Queue {
                 ffi::clSetKernelArg(kernel, index, size, data)
             })?;
         }
-        let axes = global.len();
-        assert!(offset.len() == axes && group.is_none_or(|it| it.len() == axes));
-        let (offset, global) = (offset.as_ptr(), global.as_ptr());
-        let (axes, group) = (axes as u32, group.map_or(null(), <[_]>::as_ptr));
-        // SAFETY: each size has `axes` entries, and the caller answers for the rest.
-        self.timed("clEnqueueNDRangeKernel", |event| unsafe {
-            ffi::clEnqueueNDRangeKernel(
-                queue,
-                kernel,
-                axes,
-                offset,
-                global,
-                group,
-                0,
-                null(),
-                event,
-            )
-        })
+        // SAFETY: the caller answers for the kernel.
+        unsafe { self.run(kernel, Some(offset), global, group) }
     }
 }

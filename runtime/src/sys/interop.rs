@@ -4,7 +4,7 @@ use ocl::builders::{ImageDescriptor, ImageFormat};
 use ocl::{OclPrm, core, ffi};
 
 use super::device::ocl_error;
-use super::{Info, Memory, Queue};
+use super::{Memory, Queue, ask};
 use crate::Result;
 
 impl Memory {
@@ -18,21 +18,13 @@ impl Memory {
     }
 
     pub fn info(&self, name: ffi::cl_mem_info) -> Result<usize> {
-        // SAFETY: `query` passes room for `capacity` bytes.
-        let info = Info::query("clGetMemObjectInfo", |capacity, value, size| unsafe {
-            ffi::clGetMemObjectInfo(self.0, name, capacity, value, size)
-        });
+        let info = ask!(clGetMemObjectInfo(self.0, name));
         info.map(|info| info.number() as usize)
     }
 
     /// The descriptor and the format of an image. The descriptor has no pitches.
     pub fn describe_image(&self) -> Result<(ffi::cl_image_desc, [u32; 2])> {
-        let ask = |name| {
-            // SAFETY: `query` passes room for `capacity` bytes.
-            Info::query("clGetImageInfo", |capacity, value, size| unsafe {
-                ffi::clGetImageInfo(self.0, name, capacity, value, size)
-            })
-        };
+        let ask = |name| ask!(clGetImageInfo(self.0, name));
         let size = |name| ask(name).map(|info| info.number() as usize);
         let descriptor = ffi::cl_image_desc {
             image_type: self.info(ffi::CL_MEM_TYPE)? as u32,
@@ -58,10 +50,7 @@ impl Memory {
 
     /// The buffer under an image, if there is one.
     pub fn image_buffer(&self) -> Result<Option<Self>> {
-        // SAFETY: `query` passes room for `capacity` bytes.
-        let buffer = Info::query("clGetImageInfo", |capacity, value, size| unsafe {
-            ffi::clGetImageInfo(self.0, ffi::CL_IMAGE_BUFFER, capacity, value, size)
-        })?;
+        let buffer = ask!(clGetImageInfo(self.0, ffi::CL_IMAGE_BUFFER))?;
         let buffer = buffer.number() as usize as ffi::cl_mem;
         // SAFETY: the image keeps its buffer alive. Intel's driver may still have forgotten it.
         let is_held =

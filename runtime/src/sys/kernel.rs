@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 
 use ocl::{core, ffi};
 
-use super::{Event, Info, Memory, Queue, check, create};
+use super::{Event, Info, Memory, Queue, ask, check, create};
 use crate::{Error, Result};
 
 /// A kernel object. It keeps its program alive, but not its arguments.
@@ -40,6 +40,16 @@ fn c_string(text: &str) -> Result<CString> {
     })
 }
 
+pub(super) fn create_kernel(program: &core::Program, name: &str) -> Result<core::Kernel> {
+    let name = c_string(name)?;
+    // SAFETY: the name ends in a NUL.
+    let kernel = create("clCreateKernel", |code| unsafe {
+        ffi::clCreateKernel(program.as_ptr(), name.as_ptr(), code)
+    })?;
+    // SAFETY: the kernel is new, and this is its one owner.
+    Ok(unsafe { core::Kernel::from_raw_create_ptr(kernel) })
+}
+
 impl Queue {
     /// Builds `source` and returns its kernel `entry`, or else the driver's log.
     pub fn build(
@@ -68,7 +78,7 @@ impl Queue {
         options: &str,
         entry: &str,
     ) -> Result<Result<Kernel, String>> {
-        let (options, entry) = (c_string(options)?, c_string(entry)?);
+        let options = c_string(options)?;
         let (program, device) = (owner.as_ptr(), self.device.as_raw());
         // SAFETY: the list holds one device, and without a callback the call blocks.
         let code =
@@ -77,40 +87,35 @@ impl Queue {
             code,
             ffi::CL_BUILD_PROGRAM_FAILURE | ffi::CL_INVALID_BUILD_OPTIONS
         ) {
-            // SAFETY: `query` passes room for `capacity` bytes.
-            let log = Info::query("clGetProgramBuildInfo", |capacity, value, size| unsafe {
-                ffi::clGetProgramBuildInfo(
-                    program,
-                    device,
-                    ffi::CL_PROGRAM_BUILD_LOG,
-                    capacity,
-                    value,
-                    size,
-                )
-            })?;
+            let log = ask!(clGetProgramBuildInfo(
+                program,
+                device,
+                ffi::CL_PROGRAM_BUILD_LOG
+            ))?;
             return Ok(Err(log.text()));
         }
         check("clBuildProgram", code)?;
 
-        // SAFETY: the name ends in a NUL.
-        let kernel = create("clCreateKernel", |code| unsafe {
-            ffi::clCreateKernel(owner.as_ptr(), entry.as_ptr(), code)
-        })?;
-        // SAFETY: the kernel is new, and this is its one owner.
-        let kernel = unsafe { core::Kernel::from_raw_create_ptr(kernel) };
+        let kernel = create_kernel(&owner, entry)?;
         Ok(Ok(Kernel(kernel, Arguments::default(), owner)))
     }
 
-    pub fn kernel_info(
+    /// The largest group that the driver vouches for.
+    pub fn largest_group(&self, kernel: &Kernel) -> Result<usize> {
+        let size = self.kernel_info(&kernel.0, ffi::CL_KERNEL_WORK_GROUP_SIZE)?;
+        Ok(size.number() as usize)
+    }
+
+    pub(super) fn kernel_info(
         &self,
-        kernel: &Kernel,
+        kernel: &core::Kernel,
         name: ffi::cl_kernel_work_group_info,
     ) -> Result<Info> {
-        let (kernel, device) = (kernel.0.as_ptr(), self.device.as_raw());
-        // SAFETY: `query` passes room for `capacity` bytes.
-        Info::query("clGetKernelWorkGroupInfo", |capacity, value, size| unsafe {
-            ffi::clGetKernelWorkGroupInfo(kernel, device, name, capacity, value, size)
-        })
+        ask!(clGetKernelWorkGroupInfo(
+            kernel.as_ptr(),
+            self.device.as_raw(),
+            name
+        ))
     }
 
     /// Queues `kernel` over `global` work items in groups of `group`.
@@ -124,7 +129,7 @@ impl Queue {
         global: &[usize],
         group: &[usize],
     ) -> Result<Option<Event>> {
-        let (queue, set, kernel) = (self.queue.as_ptr(), &mut kernel.1, kernel.0.as_ptr());
+        let (set, kernel) = (&mut kernel.1, kernel.0.as_ptr());
         let releases = Memory::releases();
         if std::mem::replace(&mut set.releases, releases) != releases {
             set.bits.clear();
@@ -164,16 +169,31 @@ impl Queue {
             })?;
             set.bits[index] = bits;
         }
-        assert_eq!(global.len(), group.len());
-        let (axes, global, group) = (global.len() as u32, global.as_ptr(), group.as_ptr());
-        // SAFETY: both sizes have `axes` entries. Generated code stays inside its buffers, and the
-        // driver keeps those alive until it has run.
+        // SAFETY: generated code stays inside its buffers, which the driver keeps until it has run.
+        unsafe { self.run(kernel, None, global, Some(group)) }
+    }
+
+    /// Queues a kernel whose arguments are set. The caller answers for what it does.
+    #[inline]
+    pub(super) unsafe fn run(
+        &self,
+        kernel: ffi::cl_kernel,
+        offset: Option<&[usize]>,
+        global: &[usize],
+        group: Option<&[usize]>,
+    ) -> Result<Option<Event>> {
+        let (queue, axes) = (self.queue.as_ptr(), global.len() as u32);
+        let [offset, global, group] = [offset, Some(global), group].map(|sizes| {
+            assert!(sizes.is_none_or(|it| it.len() == global.len()));
+            sizes.map_or(null(), <[_]>::as_ptr)
+        });
+        // SAFETY: each size has `axes` entries, and the caller answers for the rest.
         self.timed("clEnqueueNDRangeKernel", |event| unsafe {
             ffi::clEnqueueNDRangeKernel(
                 queue,
                 kernel,
                 axes,
-                null(),
+                offset,
                 global,
                 group,
                 0,

@@ -23,6 +23,7 @@ mod pinned;
 mod staging;
 mod stopwatch;
 mod transfer;
+mod waking;
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
@@ -73,6 +74,17 @@ fn create(call: &'static str, run: impl FnOnce(&mut cl_int) -> *mut c_void) -> R
     let object = run(&mut code);
     check(call, code).map(|()| object)
 }
+
+/// Makes a `clGet*Info` call about objects that are alive, without its last three arguments.
+macro_rules! ask {
+    ($call:ident($($argument:expr),*)) => {
+        // SAFETY: `query` passes room for `capacity` bytes.
+        $crate::sys::Info::query(stringify!($call), |capacity, value, size| unsafe {
+            ocl::ffi::$call($($argument,)* capacity, value, size)
+        })
+    };
+}
+use ask;
 
 /// The answer of a `clGet*Info` call.
 pub struct Info(Vec<u8>);

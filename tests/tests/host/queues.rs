@@ -154,6 +154,32 @@ fn a_future_is_pending_until_the_queue_is_done_and_then_wakes_its_task() {
 }
 
 #[test]
+fn a_waker_may_block_on_the_device() {
+    /// As an executor that polls a task where it is woken.
+    struct Read(Buffer<u32>, mpsc::Sender<Result<Vec<u32>>>);
+
+    impl Wake for Read {
+        fn wake(self: Arc<Self>) {
+            let _ = self.1.send(self.0.to_vec());
+        }
+    }
+
+    alone(|| {
+        let ([queue, _], (sender, results)) = (two_queues()?, mpsc::channel());
+        let (mut data, gate) = (queue.zeros(4)?, Gate::close(&queue));
+        let mut finished = pin!(queue.finished());
+        add::launch(&queue, 4, 3, &mut data)?;
+        let waker = Waker::from(Arc::new(Read(data, sender)));
+        let mut context = Context::from_waker(&waker);
+        assert_eq!(finished.as_mut().poll(&mut context), Poll::Pending);
+        gate.open();
+        let read = results.recv_timeout(Duration::from_secs(60)).unwrap();
+        assert_eq!(read?, [3; 4]);
+        Ok(())
+    });
+}
+
+#[test]
 fn futures_report_panics_and_pinned_memory_carries_them() -> Result<()> {
     let queue = device().new_queue()?;
     let (stray, mut out) = (queue.upload(&[9; 4])?, queue.zeros(4)?);
