@@ -239,3 +239,20 @@ fn a_bisection_needs_no_check() {
     });
     assert!(!source.contains("CHECK"), "{source}");
 }
+
+#[test]
+fn floats_become_indices_without_wide_conversions() {
+    #[kernel]
+    fn bins(id: Id<1>, at: &[f32], table: &[f32], out: &mut [f32]) {
+        let bin = (at[id.x()] as usize).min(table.len() - 1);
+        out[id.x()] = table[bin] + bin as f32;
+    }
+    let at = [f32::NAN, -1e30, -0.5, 0.99, 4.5, 3e9, 1e30, f32::INFINITY];
+    let (table, mut out) = (floats(7), vec![0.0; 8]);
+    bins::on_host(8, &at, &table, &mut out);
+    let [at, table] = [&at[..], &table].map(|it| device().upload(it).unwrap());
+    let source = forced("lanes=4", &out, |out| {
+        bins::launch(&device(), 8, &at, &table, out)
+    });
+    assert!(!source.contains("rust_float_as_ulong"), "{source}");
+}

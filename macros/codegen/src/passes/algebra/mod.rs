@@ -1,5 +1,6 @@
 //! Integers as sums of products, in which it shows which indices are equal or neighbours.
 
+mod conversion;
 mod division;
 
 use rustc_hash::FxHashMap;
@@ -189,6 +190,9 @@ impl<'a> Algebra<'a> {
     pub fn add(&mut self, exprs: &mut Exprs, expr: Expr, ty: Scalar) -> ExprId {
         use BinaryOp::*;
         let id = exprs.add(expr, ty);
+        if let Some(shorter) = self.converted(exprs, id) {
+            return shorter;
+        }
         if let Expr::Binary(op @ (Div | Rem), dividend, divisor) = exprs[id] {
             return self.divided(exprs, op, dividend, divisor).unwrap_or(id);
         }
