@@ -1,18 +1,25 @@
 //! What a launch costs, beside the bare calls.
 
+use std::time::Duration;
+
 use typecl::ocl::{self, ffi};
 use typecl::prelude::*;
 use typecl::tuning::{Mode, inspect};
 
 use crate::Result;
 use crate::cubecl::{self, Job, Peer};
-use crate::measure::{Contender, race};
+use crate::measure::{Contender, Pace, race_at};
 use crate::opencl::{Floats, build, upload};
 use crate::report::{Report, Row};
 
 pub const NAME: &str = "launch";
 const LEN: usize = 4096;
 const GROUP: usize = 256;
+/// The two sides differ by little, and their times drift, so turns are many.
+const PACE: Pace = Pace {
+    rounds: 41,
+    turn: Duration::from_millis(5),
+};
 const SOURCE: &str = "
 __kernel void saxpy(__global float *restrict y, __global const float *restrict x, float a, uint n)
 {
@@ -24,6 +31,15 @@ __kernel void saxpy(__global float *restrict y, __global const float *restrict x
 fn saxpy(id: Id<1>, a: f32, x: &[f32], y: &mut [f32]) {
     y[id.x()] += a * x[id.x()];
 }
+
+/// Its check depends on data, so each launch needs a place for a panic.
+#[kernel]
+fn checked(id: Id<1>, a: f32, x: &[f32], y: &mut [f32]) {
+    assert!(x[id.x()] >= 0.0);
+    y[id.x()] += a * x[id.x()];
+}
+
+type Launch = fn(&Device, usize, f32, &Buffer<f32>, &mut Buffer<f32>) -> typecl::Result<()>;
 
 /// `clEnqueueNDRangeKernel`, after a `clSetKernelArg` for `a` if that changes.
 #[allow(unsafe_code)]
@@ -82,17 +98,19 @@ pub fn run(device: &Device, report: &mut Report) -> Result {
         return Err("a launch gave a wrong result".into());
     }
 
-    // The tuner's builds would disturb both sides.
-    let mut once = || inspect(|| saxpy::launch(device, LEN, 1.0, &x, &mut y));
-    while !Mode::Eager.scope(&mut once)?[0].is_settled() {}
-    for (size, changes, waits) in [
-        ("queued", false, false),
-        ("new argument", true, false),
-        ("and wait", false, true),
+    let [proven, checked]: [Launch; 2] = [saxpy::launch, checked::launch];
+    for (size, launch, changes, waits) in [
+        ("queued", proven, false, false),
+        ("new argument", proven, true, false),
+        ("may panic", checked, false, false),
+        ("and wait", proven, false, true),
     ] {
+        // The tuner's builds would disturb both sides.
+        let mut once = || inspect(|| launch(device, LEN, 1.0, &x, &mut y));
+        while !Mode::Eager.scope(&mut once)?[0].is_settled() {}
         let next = || changes.then(fastrand::f32);
         let ours: Contender<'_> = Box::new(|| {
-            saxpy::launch(device, LEN, next().unwrap_or(1.0), &x, &mut y)?;
+            launch(device, LEN, next().unwrap_or(1.0), &x, &mut y)?;
             if waits {
                 device.finish()?;
             }
@@ -105,9 +123,9 @@ pub fn run(device: &Device, report: &mut Report) -> Result {
             }
             Ok(())
         });
-        let times = race(device, &mut [ours, theirs])?;
+        let times = race_at(PACE, device, &mut [ours, theirs])?;
         let mut peers = vec![("bare OpenCL calls", times[1])];
-        if let Some(peer) = peer.as_mut().filter(|_| !changes) {
+        if let Some(peer) = peer.as_mut().filter(|_| size == "queued" || waits) {
             peers.push((cubecl::NAME, peer.time(waits)?));
         }
         for (peer, theirs) in peers {

@@ -154,7 +154,7 @@ impl<'a, I: Iterator<Item = (&'a Order, Access)> + Clone> Turn<'a, I> {
 }
 
 impl<'a, I: Iterator<Item = (&'a Order, Access)> + Clone> Drop for Turn<'a, I> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         // A command that has ended needs no mark.
         if self.marked().next().is_some() && self.leave_marks().is_err() {

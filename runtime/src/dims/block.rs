@@ -190,6 +190,12 @@ impl Block {
         }
     }
 
+    /// The part of it that starts at its origin and has at most these extents.
+    pub fn corner(self, extents: [usize; 3]) -> Self {
+        let extents = std::array::from_fn(|axis| extents[axis].min(self.extents[axis]));
+        Self { extents, ..self }
+    }
+
     #[inline]
     pub fn extents(&self) -> [usize; 3] {
         self.extents

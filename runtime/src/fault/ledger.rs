@@ -12,11 +12,14 @@ use super::printer::{self, Printer};
 use super::{Inbox, Outcome, Panic, WORD};
 use crate::Result;
 use crate::device::Session;
+use crate::dims::Block;
 use crate::sys::{Event, Memory, PinnedMemory, Queue, Region};
 use crate::util::lock;
 
 /// How many launches the ledger lists, and so the most records that it hands out.
 const CAPACITY: usize = 256;
+/// Reading more than these whole takes longer than reading the first word of each.
+const FEW_RECORDS: usize = 32;
 /// An extra record that stays clear, for launches that cannot write theirs.
 const UNUSED_RECORD: u32 = CAPACITY as u32;
 
@@ -105,6 +108,17 @@ impl Ledger {
         })
     }
 
+    /// For a launch that neither panics nor prints, and looks at no record.
+    #[inline]
+    pub fn unlisted(&self) -> Slots<'_> {
+        Slots {
+            table: &self.table,
+            record: UNUSED_RECORD,
+            gates: [NO_RECORD; GATES],
+            output: None,
+        }
+    }
+
     /// Has `enqueue` queue a launch, unless it would be garbage that could hang or print.
     /// Returns the outcome for the buffers that it writes, or `None` if they are sound.
     pub fn enter<'a>(
@@ -114,12 +128,7 @@ impl Ledger {
         upstream: impl Iterator<Item = &'a Arc<Outcome>> + Clone,
         enqueue: impl FnOnce(Slots<'_>) -> Result<()>,
     ) -> Result<Option<Arc<Outcome>>> {
-        let mut slots = Slots {
-            table: &self.table,
-            record: UNUSED_RECORD,
-            gates: [NO_RECORD; GATES],
-            output: None,
-        };
+        let mut slots = self.unlisted();
         // A proven launch with at most one doubtful source just passes that source's outcome on.
         if !needs.can_fault && !needs.prints {
             let mut doubtful = upstream.clone().filter(|outcome| !outcome.is_sound());
@@ -242,12 +251,27 @@ impl Ledger {
         }
     }
 
-    fn settle_book(&self, queue: &Queue, book: &mut Book) -> Result<()> {
-        // All that can fail comes first, so that a failure leaves every outcome open.
-        let mut table = vec![0u32; book.records * RECORD_WORDS];
-        if !table.is_empty() {
+    /// The first `records` records. It may be empty if they are all clear.
+    fn fetch(&self, queue: &Queue, records: usize) -> Result<Vec<u32>> {
+        if records > FEW_RECORDS {
+            let (mut states, size) = ([CLEAR; CAPACITY], [1, records, 1]);
+            let column = Block::packed([RECORD_WORDS, records, 1]).corner(size);
+            let to = (&mut states[..], &Block::packed(size));
+            queue.read_block((&self.table, &column), to, WORD)?;
+            if states == [CLEAR; CAPACITY] {
+                return Ok(Vec::new());
+            }
+        }
+        let mut table = vec![0; records * RECORD_WORDS];
+        if records > 0 {
             queue.read(&self.table, 0, &mut table)?;
         }
+        Ok(table)
+    }
+
+    fn settle_book(&self, queue: &Queue, book: &mut Book) -> Result<()> {
+        // All that can fail comes first, so that a failure leaves every outcome open.
+        let table = self.fetch(queue, book.records)?;
         let output = self
             .has_output()
             .then(|| book.printer.take(queue))
@@ -258,7 +282,9 @@ impl Ledger {
         }
 
         for launch in book.pending.drain(..) {
-            let record = launch.record.map(|record| &records[record][..]);
+            let record = launch
+                .record
+                .and_then(|record| Some(&records.get(record)?[..]));
             launch.settle(record, output.as_deref());
         }
         (book.spare_copies).extend(book.checkpoints.drain(..).map(|it| it.copy));

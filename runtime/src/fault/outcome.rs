@@ -38,6 +38,7 @@ impl Outcome {
         self.fault.get().is_none()
     }
 
+    #[inline]
     pub fn is_sound(&self) -> bool {
         matches!(self.fault.get(), Some(None))
     }

@@ -54,16 +54,18 @@ impl<'a> Argument<'a> {
     }
 
     /// Appends what it supplies of the kernel's inputs.
+    #[inline]
     pub(super) fn append_inputs(&self, inputs: &mut Vec<u64>) {
         match self.0 {
             Kind::Value(value) => value.append_to(inputs),
             Kind::Read(_, part) | Kind::Write(_, part) => {
-                inputs.extend(part.extents.iter().map(|&extent| extent as u64));
+                (part.extents.iter()).for_each(|&extent| inputs.push(extent as u64));
             }
         }
     }
 
     /// The object that the kernel takes, and the byte in it at which its elements start.
+    #[inline]
     pub(crate) fn memory(&self) -> Option<(&Memory, usize)> {
         let (Kind::Read(_, part) | Kind::Write(_, part)) = self.0 else {
             return None;
@@ -71,6 +73,7 @@ impl<'a> Argument<'a> {
         Some((part.stand_in.unwrap_or(&self.storage()?.memory), part.start))
     }
 
+    #[inline]
     pub(crate) fn storage(&self) -> Option<&Storage> {
         match &self.0 {
             Kind::Value(_) => None,

@@ -19,6 +19,8 @@ pub(crate) struct Built {
     bindings: Vec<Binding>,
     private_bytes: usize,
     local_bytes: usize,
+    /// Whether each launch adds to those.
+    has_sized_local: bool,
     /// The largest group that the driver vouches for.
     group_size: usize,
     pub gated: bool,
@@ -29,7 +31,8 @@ pub(crate) struct Built {
 enum Binding {
     Buffer(usize),
     Start(usize),
-    Scalar(ScalarParameter),
+    /// With its size.
+    Scalar(ScalarParameter, usize),
     Table(Memory),
     /// A number, and the bytes for each unit of it.
     Local(ScalarParameter, usize),
@@ -72,6 +75,7 @@ impl Built {
         let group_size = queue.largest_group(&kernel)?;
         Ok(Self {
             kernel: Mutex::new(kernel),
+            has_sized_local: bindings.iter().any(|it| matches!(it, Binding::Local(..))),
             bindings,
             private_bytes: variant.private_bytes,
             local_bytes: variant.local_bytes,
@@ -82,12 +86,16 @@ impl Built {
     }
 
     /// Counts in the local memory whose size the launch gives.
+    #[inline]
     pub fn check_local_memory(
         &self,
         name: &'static str,
         device: &Device,
         launch: &Launch<'_>,
     ) -> Result<()> {
+        if !self.has_sized_local {
+            return Ok(());
+        }
         let sizes = self
             .bindings
             .iter()
@@ -152,6 +160,7 @@ impl Built {
         }
     }
 
+    #[inline(always)]
     pub fn enqueue(
         &self,
         queue: &Queue,
@@ -174,9 +183,9 @@ impl Built {
                 bits: memory(*slot).1 as u64,
                 bytes: size_of::<u64>(),
             },
-            Binding::Scalar(scalar) => Value::Scalar {
+            &Binding::Scalar(scalar, bytes) => Value::Scalar {
                 bits: scalar.bits(launch),
-                bytes: scalar.ty.bytes(),
+                bytes,
             },
             Binding::Table(memory) => Value::Memory(memory),
             Binding::Local(..) => Value::Local(binding.local_bytes(launch)),
@@ -196,7 +205,7 @@ impl Binding {
         Ok(match parameter {
             Parameter::Buffer(slot) => Self::Buffer(*slot),
             Parameter::Start(slot) => Self::Start(*slot),
-            Parameter::Scalar(scalar) => Self::Scalar(*scalar),
+            Parameter::Scalar(scalar) => Self::Scalar(*scalar, scalar.ty.bytes()),
             Parameter::Table(bytes) => Self::Table(queue.allocate_copy(bytes)?),
             Parameter::Local { times, bytes } => Self::Local(*times, *bytes),
             Parameter::Faults => Self::Faults,
@@ -217,7 +226,7 @@ impl Binding {
     /// Its size among the arguments, which is also its alignment.
     fn bytes(&self) -> usize {
         match self {
-            Self::Scalar(scalar) => scalar.ty.bytes(),
+            Self::Scalar(_, bytes) => *bytes,
             Self::Record | Self::Gate(_) => size_of::<u32>(),
             Self::Buffer(_)
             | Self::Start(_)

@@ -55,6 +55,7 @@ impl Compiled {
         })
     }
 
+    #[inline]
     pub fn name(&self) -> &str {
         &self.program.kernel().name
     }

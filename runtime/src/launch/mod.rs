@@ -65,10 +65,9 @@ pub fn launch<const N: usize>(
         offset: grid.offset.xyz(0),
         extents: grid.extents.xyz(1),
         group: grid.group.map(|group| group.xyz(1)),
-        starts: (arguments.iter().filter_map(Argument::memory))
-            .fold(0, |all, (_, start)| all | start),
+        starts: 0,
     };
-    with_scratch(kernel, device, launch, arguments)
+    with_scratch(kernel, device, &launch, arguments)
 }
 
 /// The OpenCL C of the general, fully checked variant of `kernel`.
@@ -87,7 +86,7 @@ struct Scratch {
 fn with_scratch(
     kernel: KernelHandle,
     device: &Device,
-    launch: Launch<'_>,
+    launch: &Launch<'static>,
     arguments: &mut [Argument<'_>],
 ) -> Result<()> {
     thread_local! {
@@ -105,60 +104,76 @@ fn with_scratch(
 
 #[inline]
 fn check_and_run(
-    Scratch { inputs, recent }: &mut Scratch,
+    scratch: &mut Scratch,
     kernel: KernelHandle,
     device: &Device,
-    launch: Launch<'_>,
+    launch: &Launch<'static>,
     arguments: &mut [Argument<'_>],
 ) -> Result<()> {
-    let mut buffers = arguments.iter().filter_map(Argument::storage);
-    buffers.try_for_each(|storage| storage.expect_device(device))?;
-    let compiled = (recent.compiled(kernel.id)).map_or_else(|| Compiled::of(kernel), Ok)?;
-    let _span = span!(
-        "launch",
-        kernel = compiled.name(),
-        items = launch.extents.iter().product::<usize>()
-    );
-    let launch = Launch {
-        group: sizes::group(compiled, device, &launch)?,
-        ..launch
-    };
-    if launch.extents.contains(&0) {
-        return Ok(());
-    }
-
+    let (Scratch { inputs, recent }, mut starts) = (&mut *scratch, 0);
     inputs.clear();
     for argument in arguments.iter() {
         argument.append_inputs(inputs);
+        if let (Some(storage), Some((_, start))) = (argument.storage(), argument.memory()) {
+            storage.expect_device(device)?;
+            starts |= start;
+        }
     }
-    let (geometry, group) = (
-        &compiled.program.kernel().grouping.geometry,
-        launch.group.unwrap_or([1; 3]),
-    );
-    inputs.extend(
-        geometry
-            .iter()
-            .map(|it| it.of(launch.offset, launch.extents, group) as u64),
-    );
-    // Bounds checks trust the extents among them.
-    if inputs.len() != compiled.program.kernel().inputs.len() {
-        return Err(Error::Internal {
-            reason: format!(
-                "the arguments of `{}` do not match its inputs",
-                compiled.name()
-            ),
-        });
-    }
-    let (launch, mode) = (&Launch { inputs, ..launch }, Mode::current()?);
-    let known = recent.decision(kernel.id, device, mode, launch);
-    if let Some(decision) = known
-        && repeat(compiled, device, launch, arguments, decision)?
-    {
-        return Ok(());
-    }
-    let is_new = known.is_none();
-    if let Some(decision) = run(compiled, device, mode, launch, arguments)?.filter(|_| is_new) {
-        recent.add((kernel.id, compiled), device, mode, launch, decision);
+    let Some(known) = recent.find(kernel.id, device, launch, starts, inputs) else {
+        let asked = Launch { starts, ..*launch };
+        return check_anew(scratch, kernel, device, &asked, arguments);
+    };
+    let _span = launch_span(known.compiled, launch);
+    known.geometry.iter().for_each(|&input| inputs.push(input));
+    let launch = Launch {
+        inputs,
+        group: known.group,
+        ..known.asked
+    };
+    if !repeat(known.compiled, device, &launch, arguments, &known.decision)? {
+        run(known.compiled, device, Mode::current()?, &launch, arguments)?;
     }
     Ok(())
+}
+
+/// The inputs so far are those of the arguments.
+#[inline(never)]
+fn check_anew(
+    Scratch { inputs, recent }: &mut Scratch,
+    kernel: KernelHandle,
+    device: &Device,
+    asked: &Launch<'static>,
+    arguments: &mut [Argument<'_>],
+) -> Result<()> {
+    let compiled = (recent.compiled(kernel.id)).map_or_else(|| Compiled::of(kernel), Ok)?;
+    let _span = launch_span(compiled, asked);
+    let group = sizes::group(compiled, device, asked)?;
+    if asked.extents.contains(&0) {
+        return Ok(());
+    }
+
+    let (ir, size) = (compiled.program.kernel(), group.unwrap_or([1; 3]));
+    let geometry = ir.grouping.geometry.iter();
+    inputs.extend(geometry.map(|it| it.of(asked.offset, asked.extents, size) as u64));
+    // Bounds checks trust the extents among them.
+    if inputs.len() != ir.inputs.len() {
+        return Err(Error::Internal {
+            reason: format!("the arguments of `{}` do not match its inputs", ir.name),
+        });
+    }
+    let launch = Launch {
+        inputs,
+        group,
+        ..*asked
+    };
+    if let Some(decision) = run(compiled, device, Mode::current()?, &launch, arguments)? {
+        recent.add((kernel.id, compiled), device, asked, &launch, decision);
+    }
+    Ok(())
+}
+
+#[inline]
+fn launch_span(compiled: &Compiled, launch: &Launch<'_>) -> impl Sized + use<> {
+    let items = || launch.extents.iter().product::<usize>();
+    span!("launch", kernel = compiled.name(), items = items())
 }

@@ -2,6 +2,7 @@
 //! lock but the kernel's.
 
 use std::any::TypeId;
+use std::mem::take;
 
 use typecl_codegen::compile::Launch;
 
@@ -21,20 +22,26 @@ pub(super) struct Recent {
     oldest: usize,
 }
 
-struct Entry {
-    compiled: &'static Compiled,
+pub(super) struct Entry {
     device: usize,
-    mode: Mode,
-    /// Without its inputs.
-    launch: Launch<'static>,
-    /// Those that its plan depends on.
-    inputs: Vec<u64>,
-    decision: Decision,
+    mode: Option<Mode>,
+    /// As its caller gave it, and without inputs.
+    pub asked: Launch<'static>,
+    /// How many inputs its arguments gave.
+    inputs: usize,
+    /// The place and the bits of each of those that its plan depends on.
+    telling: Vec<(usize, u64)>,
+    pub compiled: &'static Compiled,
+    pub group: Option<[usize; 3]>,
+    /// The inputs that follow from the grid.
+    pub geometry: Vec<u64>,
+    pub decision: Decision,
 }
 
-fn telling<'a>(compiled: &'a Compiled, launch: &'a Launch<'_>) -> impl Iterator<Item = u64> {
-    let places = compiled.program.telling_inputs();
-    places.iter().map(|&at| launch.inputs[at])
+/// Word by word, since a wide load waits for the narrow stores that made its bytes.
+#[inline]
+fn are_equal(a: &[usize; 3], b: &[usize; 3]) -> bool {
+    a[0] == b[0] && a[1] == b[1] && a[2] == b[2]
 }
 
 impl Recent {
@@ -44,64 +51,65 @@ impl Recent {
         all.filter_map(move |(id, entry)| (*id == kernel).then_some(entry))
     }
 
-    #[inline]
     pub fn compiled(&self, kernel: TypeId) -> Option<&'static Compiled> {
         self.of(kernel).next().map(|entry| entry.compiled)
     }
 
+    /// A launch whose checks and plan hold for this one, whose arguments give `starts` and `inputs`.
     #[inline]
-    pub fn decision(
+    pub fn find(
         &self,
         kernel: TypeId,
         device: &Device,
-        mode: Mode,
-        launch: &Launch<'_>,
-    ) -> Option<&Decision> {
-        let is_same = |entry: &&Entry| {
+        asked: &Launch<'_>,
+        starts: usize,
+        inputs: &[u64],
+    ) -> Option<&Entry> {
+        self.of(kernel).find(|entry| {
             let Launch {
                 inputs: _,
                 offset,
                 extents,
                 group,
-                starts,
-            } = &entry.launch;
-            (extents, offset, group, starts)
-                == (
-                    &launch.extents,
-                    &launch.offset,
-                    &launch.group,
-                    &launch.starts,
-                )
-                && (entry.device, &entry.mode) == (device.key(), &mode)
-                && telling(entry.compiled, launch).eq(entry.inputs.iter().copied())
-        };
-        self.of(kernel).find(is_same).map(|entry| &entry.decision)
+                starts: _,
+            } = &entry.asked;
+            are_equal(extents, &asked.extents)
+                && are_equal(offset, &asked.offset)
+                && (*group, entry.asked.starts) == (asked.group, starts)
+                && (entry.device, entry.inputs) == (device.key(), inputs.len())
+                && entry.telling.iter().all(|&(at, bits)| inputs[at] == bits)
+                && entry.mode == Mode::scoped()
+        })
     }
 
+    /// `launch` is what became of `asked`.
     pub fn add(
         &mut self,
         (kernel, compiled): (TypeId, &'static Compiled),
         device: &Device,
-        mode: Mode,
+        asked: &Launch<'static>,
         launch: &Launch<'_>,
         decision: Decision,
     ) {
         let is_full = self.entries.len() == CAPACITY;
-        let mut inputs = match is_full {
-            true => std::mem::take(&mut self.entries[self.oldest].inputs),
-            false => Vec::new(),
+        let (mut telling, mut geometry) = match self.entries.get_mut(self.oldest) {
+            Some(old) if is_full => (take(&mut old.telling), take(&mut old.geometry)),
+            _ => Default::default(),
         };
-        inputs.clear();
-        inputs.extend(telling(compiled, launch));
+        let inputs = launch.inputs.len() - compiled.program.kernel().grouping.geometry.len();
+        let places = (compiled.program.telling_inputs().iter()).filter(|&&at| at < inputs);
+        telling.clear();
+        telling.extend(places.map(|&at| (at, launch.inputs[at])));
+        launch.inputs[inputs..].clone_into(&mut geometry);
         let entry = Entry {
-            compiled,
             device: device.key(),
-            mode,
-            launch: Launch {
-                inputs: &[],
-                ..*launch
-            },
+            mode: Mode::scoped(),
+            asked: *asked,
             inputs,
+            telling,
+            compiled,
+            group: launch.group,
+            geometry,
             decision,
         };
         if is_full {

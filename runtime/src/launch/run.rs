@@ -32,6 +32,9 @@ enum Queued {
 pub(super) struct Decision {
     ready: Ready,
     tuner: Option<&'static Tuner>,
+    /// Whether the ledger need not know of it while its buffers are sound.
+    is_direct: bool,
+    axes: usize,
 }
 
 /// Queues a launch like an earlier one, unless the driver refuses.
@@ -41,14 +44,38 @@ pub(super) fn repeat(
     device: &Device,
     launch: &Launch<'_>,
     arguments: &mut [Argument<'_>],
-    Decision { ready, tuner }: &Decision,
+    decision: &Decision,
 ) -> Result<bool> {
-    (ready.built).check_local_memory(compiled.name(), device, launch)?;
-    let queued = enqueue(compiled, device, launch, arguments, ready, false)?;
-    if let Queued::Yes(_) = queued {
-        tuning::note_launch(compiled, device, launch, &ready.plan, *tuner);
+    let Ready {
+        plan,
+        built,
+        global,
+    } = &decision.ready;
+    built.check_local_memory(compiled.name(), device, launch)?;
+    let mut buffers = arguments.iter().filter_map(Argument::storage);
+    if let Ok(global) = global
+        && decision.is_direct
+        && buffers.all(|it| it.outcome.as_deref().is_none_or(Outcome::is_sound))
+    {
+        let session = device.session()?;
+        let sizes = [&global[..decision.axes], &plan.group[..decision.axes]];
+        session.make_room()?;
+        let _turn = Turn::begin(session, arguments.iter().filter_map(Argument::access))?;
+        let slots = session.ledger.unlisted();
+        let Ok(event) = built.enqueue(&session.queue, launch, arguments, slots, sizes) else {
+            return Ok(false);
+        };
+        if event.is_some() {
+            session.note_launch(compiled.name(), event);
+        }
+    } else {
+        match enqueue(compiled, device, launch, arguments, &decision.ready, false)? {
+            Queued::Yes(_) => {}
+            other => return Ok(matches!(other, Queued::Otherwise)),
+        }
     }
-    Ok(!matches!(queued, Queued::Refused(_)))
+    tuning::note_launch(compiled, device, launch, plan, decision.tuner);
+    Ok(true)
 }
 
 pub(super) fn run(
@@ -91,13 +118,18 @@ pub(super) fn run(
                     tuner.note_timed(choice.tactic, launch, event);
                 }
                 tuning::note_launch(compiled, device, launch, &ready.plan, tuner);
-                return Ok(is_final.then_some(Decision { ready, tuner }));
+                return Ok(is_final.then(|| Decision {
+                    is_direct: !(ready.plan.can_fault || ready.built.gated || ready.built.prints),
+                    axes: compiled.program.kernel().dimensions,
+                    ready,
+                    tuner,
+                }));
             }
         }
     }
 }
 
-#[inline]
+#[inline(never)]
 fn enqueue(
     compiled: &'static Compiled,
     device: &Device,

@@ -50,6 +50,25 @@ pub(super) fn create_kernel(program: &core::Program, name: &str) -> Result<core:
     Ok(unsafe { core::Kernel::from_raw_create_ptr(kernel) })
 }
 
+/// Without `bits` it is local memory. No other thread uses the kernel meanwhile.
+#[inline(never)]
+fn set_argument(
+    kernel: ffi::cl_kernel,
+    index: usize,
+    bytes: usize,
+    bits: Option<u64>,
+) -> Result<()> {
+    let data = bits.as_ref().map_or(null(), |bits| {
+        let unused = 8usize.checked_sub(bytes).expect("a scalar fits 64 bits");
+        let skip = usize::from(cfg!(target_endian = "big")) * unused;
+        std::ptr::from_ref(bits).wrapping_byte_add(skip).cast()
+    });
+    // SAFETY: `data` points to that many bytes, or asks for local memory.
+    check("clSetKernelArg", unsafe {
+        ffi::clSetKernelArg(kernel, index as u32, bytes, data)
+    })
+}
+
 impl Queue {
     /// Builds `source` and returns its kernel `entry`, or else the driver's log.
     pub fn build(
@@ -122,6 +141,7 @@ impl Queue {
     ///
     /// The caller answers for what the kernel does: it must be a variant from typecl's compiler,
     /// with the arguments and sizes of a launch that its plan is valid for.
+    #[inline(always)]
     pub fn launch<'a>(
         &self,
         kernel: &mut Kernel,
@@ -135,46 +155,27 @@ impl Queue {
             set.bits.clear();
         }
         for (index, value) in arguments.enumerate() {
-            let bits = Some(match value {
-                Value::Memory(memory) => memory.0.addr() as u64,
-                Value::Local(bytes) => bytes as u64,
-                Value::Scalar { bits, .. } => bits,
-            });
-            if index == set.bits.len() {
-                set.bits.push(None);
-            }
-            if set.bits[index] == bits {
-                continue;
-            }
-            set.bits[index] = None;
-            let (size, data) = match &value {
-                Value::Memory(memory) => (size_of::<ffi::cl_mem>(), (&raw const memory.0).cast()),
-                Value::Local(bytes) => (*bytes, null()),
-                Value::Scalar { bits, bytes } => {
-                    let unused = 8usize.checked_sub(*bytes).expect("a scalar fits 64 bits");
-                    let skip = if cfg!(target_endian = "big") {
-                        unused
-                    } else {
-                        0
-                    };
-                    (
-                        *bytes,
-                        std::ptr::from_ref(bits).wrapping_byte_add(skip).cast(),
-                    )
+            let (bytes, bits) = match value {
+                Value::Memory(Memory(memory)) => {
+                    (size_of_val(memory), Some(memory.expose_provenance() as u64))
                 }
+                Value::Local(bytes) => (bytes, None),
+                Value::Scalar { bits, bytes } => (bytes, Some(bits)),
             };
-            // SAFETY: `data` points to `size` bytes or asks for local memory, and `&mut` keeps other threads off the kernel.
-            check("clSetKernelArg", unsafe {
-                ffi::clSetKernelArg(kernel, index as u32, size, data)
-            })?;
-            set.bits[index] = bits;
+            let known = Some(bits.unwrap_or(bytes as u64));
+            if set.bits.get(index) != Some(&known) {
+                set.bits.resize(set.bits.len().max(index + 1), None);
+                set.bits[index] = None;
+                set_argument(kernel, index, bytes, bits)?;
+                set.bits[index] = known;
+            }
         }
         // SAFETY: generated code stays inside its buffers, which the driver keeps until it has run.
         unsafe { self.run(kernel, None, global, Some(group)) }
     }
 
     /// Queues a kernel whose arguments are set. The caller answers for what it does.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn run(
         &self,
         kernel: ffi::cl_kernel,

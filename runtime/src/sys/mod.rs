@@ -61,6 +61,7 @@ unsafe extern "C" {
     pub safe fn at_exit(handler: extern "C" fn()) -> std::ffi::c_int;
 }
 
+#[inline]
 fn check(call: &'static str, code: cl_int) -> Result<()> {
     match code {
         CL_SUCCESS => Ok(()),

@@ -43,7 +43,12 @@ impl Mode {
         work()
     }
 
+    /// What this thread has in place of the process's.
     #[inline]
+    pub(crate) fn scoped() -> Option<Self> {
+        SCOPED.get()
+    }
+
     pub(crate) fn current() -> Result<Self> {
         static PROCESS: LazyLock<Result<Mode>> = LazyLock::new(Mode::from_environment);
         SCOPED.get().map_or_else(|| PROCESS.clone(), Ok)

@@ -94,7 +94,9 @@ extern "C" fn count_freed(_: Pointer, freed: Pointer) {
 }
 
 fn alone(test: impl FnOnce() -> Result<()>) {
-    Child::new(|| test().unwrap()).run();
+    Child::new(|| test().unwrap())
+        .env("TYPECL_CACHE", "off")
+        .run();
 }
 
 #[test]
@@ -165,6 +167,33 @@ fn a_build_holds_up_no_other_kernel_and_its_failure_is_an_error_with_the_log() {
         );
         assert!(error.to_string().contains("bug in typecl"));
         device.finish()
+    });
+}
+
+#[test]
+fn the_records_of_many_launches_are_read_whole_only_after_a_panic() {
+    alone(|| {
+        let device = device();
+        let (zeros, stray) = (device.zeros(4)?, device.upload(&[9; 4])?);
+        for culprit in [None, Some(0), Some(57), Some(99)] {
+            let mut outputs = Vec::new();
+            for at in 0..100 {
+                let indices = if culprit == Some(at) { &stray } else { &zeros };
+                gather::launch(
+                    &device,
+                    4,
+                    indices,
+                    &zeros,
+                    outputs.push_mut(device.zeros(4)?),
+                )?;
+            }
+            BYTES_READ.set(0);
+            assert_eq!(device.finish().is_err(), culprit.is_some());
+            assert_eq!(BYTES_READ.get() > 0, culprit.is_some());
+            let failed = (0..100).filter(|&at| outputs[at].to_vec().is_err());
+            assert_eq!(Vec::from_iter(failed), Vec::from_iter(culprit));
+        }
+        Ok(())
     });
 }
 

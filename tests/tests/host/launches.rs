@@ -2,6 +2,7 @@ use std::thread;
 
 use proptest::prelude::*;
 use typecl::prelude::*;
+use typecl::tuning::Mode;
 use typecl::{Error, Result};
 use typecl_tests::{Child, device, host_panic, seeded};
 
@@ -222,5 +223,34 @@ fn ids_past_32_bits_are_exact() -> Result<()> {
     let mut out = device.zeros(6)?;
     own_id::launch(&device, Grid::new(6)?.with_offset(first)?, first, &mut out)?;
     assert_eq!(out.to_vec()?, Vec::from_iter(first..first + 6));
+    Ok(())
+}
+
+#[test]
+fn a_launch_that_differs_from_an_earlier_one_in_one_thing_is_no_repeat_of_it() -> Result<()> {
+    let device = device();
+    // The grid's extent, offset and group, the view, and the number.
+    let cases = [
+        (8, 0, None, 0..16, 1),
+        (8, 0, None, 0..16, 2),
+        (9, 0, None, 0..16, 1),
+        (8, 3, None, 0..16, 1),
+        (8, 0, Some(4), 0..16, 1),
+        (8, 0, None, 1..17, 1),
+        (8, 0, None, 0..7, 1),
+    ];
+    for (extent, offset, group, view, value) in [cases.clone(), cases].concat() {
+        let (mut out, mut expected) = (device.zeros(20)?, [0; 20]);
+        let grid = Grid::new(extent)?.with_offset(offset)?;
+        let grid = group.map_or(Ok(grid), |group| grid.with_group(group))?;
+        let mut part = out.view_mut(view.clone())?;
+        Mode::Off.scope(|| add::launch(&device, grid, value, &mut part))?;
+        if extent + offset > view.len() {
+            assert!(matches!(out.to_vec(), Err(Error::Panic(_))));
+        } else {
+            add::on_host(grid, value, &mut expected[view]);
+            assert_eq!(out.to_vec()?, expected);
+        }
+    }
     Ok(())
 }

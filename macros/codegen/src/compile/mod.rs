@@ -96,6 +96,7 @@ impl Program {
     }
 
     /// The optimized kernel. Its inputs, buffers and reports are those of the lowered one.
+    #[inline]
     pub fn kernel(&self) -> &Kernel {
         &self.general.kernel
     }

@@ -79,6 +79,7 @@ pub struct ScalarParameter {
 
 impl ScalarParameter {
     /// Its bits, of which the low `ty.bytes()` bytes are passed.
+    #[inline]
     pub fn bits(&self, launch: &Launch<'_>) -> u64 {
         match self.input.checked_sub(launch.inputs.len()) {
             None => launch.inputs[self.input],
