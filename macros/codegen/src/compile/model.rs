@@ -10,6 +10,8 @@ const USUAL_SIZE: usize = 12 << 10;
 const LARGEST_SIZE: usize = 24 << 10;
 /// With this many divisions and functions for each id, lanes lengthen the build for little gain.
 const MUCH_ARITHMETIC: usize = 24;
+/// In a larger loop that lanes leave one by one, their masks cost more than their vectors gain.
+const SMALL_OPEN_LOOP: usize = 64;
 /// Drivers build no kernel with many registers for a larger group.
 const STAGING_GROUP: usize = 256;
 
@@ -207,7 +209,8 @@ impl Situation<'_> {
         let narrowest = survey.accesses.iter().map(|it| it.bytes).min().unwrap_or(4);
         let row = (2 * WIDEST / narrowest).max(8);
         let mut tactic = Tactic::PLAIN;
-        let most = if survey.has_ragged_loop || survey.has_atomic {
+        let diverges = survey.has_open_loop && survey.hot_size > SMALL_OPEN_LOOP;
+        let most = if survey.has_ragged_loop || survey.has_atomic || diverges {
             [1; 3]
         } else if survey.hot_size > 0 {
             tactic.unroll = if survey.has_open_loop { 1 } else { 4 };

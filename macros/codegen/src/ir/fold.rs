@@ -219,6 +219,10 @@ fn binary(
         // The length of a part of a slice.
         (Sub, &Expr::Binary(Add, a, b)) if a == right => Some(b),
         (Sub, &Expr::Binary(Add, a, b)) if b == right => Some(a),
+        (Sub, _) => match exprs[right] {
+            Expr::Binary(Sub, end, len) if end == left => Some(len),
+            _ => None,
+        },
         _ => None,
     }
 }

@@ -27,6 +27,10 @@ impl Algebra<'_> {
         }
         let polynomial = self.polynomial(exprs, dividend);
         let dividend = polynomial.expr(exprs, ty);
+        let quotient = exprs.binary(Div, dividend, divisor);
+        if self.oracle.tests(exprs, quotient, Eq, 0) {
+            return Some([exprs.constant(ty, 0), dividend][usize::from(op == Rem)]);
+        }
         if !self.oracle.tests(exprs, dividend, Ge, 0) || !self.oracle.tests(exprs, divisor, Gt, 0) {
             return None;
         }

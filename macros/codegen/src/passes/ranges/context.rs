@@ -232,6 +232,12 @@ impl<'a> Context<'a> {
 
     /// Whether `end` is `start` plus a length, without wrapping, as the ends of a slice are.
     fn is_sum_from(&mut self, start: ExprId, end: ExprId, depth: usize) -> bool {
+        if let Expr::Binary(BinaryOp::Sub, from, len) = self.exprs[start]
+            && from == end
+        {
+            let (to, len) = (self.evaluate(end, depth), self.evaluate(len, depth));
+            return len.low >= 0 && to.low - len.high >= self.exprs.ty(end).min_value();
+        }
         let len = match self.exprs[end] {
             Expr::Binary(BinaryOp::Add, a, len) | Expr::Binary(BinaryOp::Add, len, a)
                 if a == start =>
