@@ -71,7 +71,7 @@ pub fn draw() -> Result {
     let mut svg = format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" width="{WIDTH}" font-family="sans-serif" font-size="13" fill="#222">
 <rect width="100%" height="100%" fill="#fff"/>
-<text x="16" y="26" font-size="15" font-weight="bold">Speed of a plain typecl kernel over the same kernel in {peers}</text>
+<text x="16" y="26" font-size="15" font-weight="bold">Speed over the same kernel in {peers}</text>
 <text x="16" y="46" fill="#555">{device}, large inputs. A bar is the tuned variant, and a dot the first. The scale is logarithmic.</text>
 "##
     );

@@ -256,3 +256,27 @@ fn floats_become_indices_without_wide_conversions() {
     });
     assert!(!source.contains("rust_float_as_ulong"), "{source}");
 }
+
+#[test]
+fn trips_that_run_ahead_of_their_tests_leave_no_trace() {
+    #[kernel]
+    fn collatz(id: Id<1>, limit: u8, out: &mut [[u32; 2]]) {
+        let (mut number, mut steps) = (id.x() as u32, 200u8);
+        while steps < limit && number > 1 {
+            let odd = number.wrapping_mul(3).wrapping_add(1);
+            number = if number & 1 == 0 { number >> 1 } else { odd };
+            steps = steps.wrapping_add(1);
+        }
+        out[id.x()] = [number, steps.into()];
+    }
+    for limit in [201, 209, 255] {
+        let mut out = vec![[0; 2]; 99];
+        collatz::on_host(99, limit, &mut out);
+        for tactic in ["unroll=8", "lanes=2/unroll=4"] {
+            let source = forced(tactic, &out, |out| {
+                collatz::launch(&device(), 99, limit, out)
+            });
+            assert_eq!(source.matches("for (;;)").count(), 2, "{source}");
+        }
+    }
+}

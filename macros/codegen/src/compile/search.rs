@@ -114,7 +114,12 @@ impl Situation<'_> {
             step(&|it| it.lanes[axis] *= 2);
             step(&|it| it.lanes[axis] = it.lanes[axis].div_ceil(2));
         }
-        step(&|it| it.unroll = (it.unroll * 2).min(64));
+        let factor = if self.survey.has_open_loop && from.unroll == 1 {
+            4
+        } else {
+            2
+        };
+        step(&|it| it.unroll = (it.unroll * factor).min(64));
         step(&|it| it.unroll = it.unroll.div_ceil(2));
         step(&|it| it.fixes_shapes ^= true);
         step(&|it| (it.stages, it.group) = (!it.stages, None));

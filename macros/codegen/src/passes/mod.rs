@@ -24,6 +24,7 @@ mod rewriter;
 mod runs;
 mod settle;
 mod sink;
+mod speculate;
 mod stage;
 mod structure;
 mod thread;

@@ -10,6 +10,7 @@ use super::flow::Flow;
 use super::guard::when;
 use super::oracle::Origin;
 use super::rewriter::Rewriter;
+use super::speculate;
 use crate::ir::{
     BinaryOp, Block, Expr, ExprId, Exprs, Handle, Kernel, Label, Position, Stmt, StmtKind, Value,
     walk, walk_mut,
@@ -232,7 +233,7 @@ pub fn unroll_short(kernel: &mut Kernel, algebra: &mut Algebra<'_>, fixes_inputs
     found
 }
 
-/// Runs `times` trips of each innermost loop as one. The driver does that for a `Loop`.
+/// Runs `times` trips of each innermost loop as one.
 pub fn unroll_long(kernel: &mut Kernel, algebra: &mut Algebra<'_>, times: usize) {
     let (flow, mut is_loaded) = (Flow::of(kernel), Vec::new());
     walk(&kernel.body, &mut |stmt| {
@@ -245,10 +246,11 @@ pub fn unroll_long(kernel: &mut Kernel, algebra: &mut Algebra<'_>, times: usize)
     let mut body = std::mem::take(&mut kernel.body);
     inside_out(&mut body, &mut |stmt| {
         let is_innermost = stmt.kind.blocks().all(|body| !has_loop(body));
-        if let StmtKind::Loop { label, .. } = stmt.kind
-            && is_innermost
+        if let StmtKind::Loop { label, ref body } = stmt.kind
+            && let Some(ahead) = speculate::batches(kernel, label, body, times)
         {
-            kernel.unrolled.get_or_insert_with(label, || times as u32);
+            let both = vec![ahead.at(stmt.position), stmt.clone()];
+            stmt.kind = when(kernel.exprs.bool(true), both);
         }
         let Some(trips) = is_innermost.then(|| Trips::of(stmt)).flatten() else {
             return;

@@ -5,17 +5,17 @@
 
 mod context;
 mod interval;
+mod invariants;
 
 use context::Context;
 pub use interval::Interval;
+use invariants::Guess;
 
 use super::flow::Flow;
 use crate::ir::{Expr, ExprId, Handle, Kernel, Memory, Space, Stmt, StmtKind, Value, walk};
 
 /// Launches are planned on the user's stack.
 const DEEPEST: usize = 96;
-/// The most walks that look for the ranges of what loops carry.
-const GUESSES: usize = 4;
 
 /// What a launch tells.
 pub struct Known<'a> {
@@ -181,33 +181,6 @@ impl Ranges {
         Some(sharper.flatten().unwrap_or(doubts))
     }
 
-    /// Guesses that what loops carry keeps its first range, and gives up each end that it does not.
-    fn with_invariants(&self, kernel: &Kernel, known: Option<&Known<'_>>) -> Option<Doubts> {
-        let mut guesses = vec![Guess::First; kernel.variables.len()];
-        for _ in 0..GUESSES {
-            let (_, found) = self.walk(kernel, known, guesses);
-            let mut is_right = true;
-            guesses = (kernel.variables.iter().zip(&found))
-                .map(|((_, variable), (guess, assigned))| {
-                    let (Guess::Within(guess), Some(assigned)) = (*guess, *assigned) else {
-                        return *guess;
-                    };
-                    let all = Interval::all(variable.ty);
-                    is_right &= guess.hull(assigned) == guess;
-                    Guess::Within(Interval::new(
-                        [guess.low, all.low][usize::from(assigned.low < guess.low)],
-                        [guess.high, all.high][usize::from(assigned.high > guess.high)],
-                    ))
-                })
-                .collect();
-            if is_right {
-                let sure = |it: &(_, Option<_>)| it.1.map_or(Guess::None, Guess::Within);
-                return Some(self.walk(kernel, known, found.iter().map(sure).collect()).0);
-            }
-        }
-        None
-    }
-
     /// The doubts, and for each variable the guess that was made and all that was assigned.
     fn walk(
         &self,
@@ -246,16 +219,6 @@ fn telling_inputs(kernel: &Kernel) -> Vec<usize> {
     let mut inputs: Vec<_> = integers.map(Handle::index).collect();
     inputs.sort_unstable();
     inputs
-}
-
-/// What a variable is taken to hold where a loop carries it.
-#[derive(Clone, Copy)]
-enum Guess {
-    /// Anything.
-    None,
-    /// What it holds when the walk first meets such a read.
-    First,
-    Within(Interval),
 }
 
 struct Walk<'a> {
