@@ -6,7 +6,9 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
 use syn::{Generics, Token, TypeParamBound, WherePredicate, parse_quote};
 
-use crate::syntax::{first_type_argument, last_name, private, type_name};
+use crate::syntax::{
+    bare_type, first_type_argument, generic_arguments, last_name, private, type_name,
+};
 
 pub type Bounds = Punctuated<TypeParamBound, Token![+]>;
 
@@ -18,6 +20,8 @@ const OPERATORS: &[(&str, &[(&str, &str)])] = &[
     ("IndexMut", &[("index_mut", "IndexMut")]),
     ("Clone", &[("clone", "Clone")]),
     ("From", &[("from", "From")]),
+    ("Sum", &[("sum", "Sum")]),
+    ("Product", &[("product", "Product")]),
     ("PartialEq", &[("eq", "Eq"), ("ne", "Ne")]),
     (
         "PartialOrd",
@@ -32,7 +36,7 @@ const OPERATORS: &[(&str, &[(&str, &str)])] = &[
     ("Ord", &[("cmp", "Cmp")]),
 ];
 
-const ARITHMETIC: [&str; 10] = [
+pub const ARITHMETIC: [&str; 10] = [
     "Add", "Sub", "Mul", "Div", "Rem", "BitAnd", "BitOr", "BitXor", "Shl", "Shr",
 ];
 
@@ -205,6 +209,40 @@ pub fn bound_anonymous(ty: &mut syn::Type) -> bool {
     let mut anonymous = Anonymous(true);
     anonymous.visit_type_mut(ty);
     anonymous.0
+}
+
+/// The `T` of `impl Iterator<Item = T>`.
+pub fn yielded(ty: &syn::Type) -> Option<&syn::Type> {
+    let syn::Type::ImplTrait(ty) = bare_type(ty) else {
+        return None;
+    };
+    let mut arguments = trait_paths(&ty.bounds).flat_map(|it| generic_arguments(&it.path));
+    let item = arguments.find_map(|argument| match argument {
+        syn::GenericArgument::AssocType(it) if it.ident == "Item" => Some(&it.ty),
+        _ => None,
+    });
+    item.filter(|_| Role::of([&ty.bounds]) == Role::Iterator)
+}
+
+/// Has each `-> impl Iterator` in `item` say that kernels can loop over it. Returns whether it had any.
+pub fn bound_results(item: &mut syn::Item) -> bool {
+    struct Results(bool);
+    impl VisitMut for Results {
+        fn visit_block_mut(&mut self, _: &mut syn::Block) {}
+
+        fn visit_return_type_mut(&mut self, result: &mut syn::ReturnType) {
+            if let syn::ReturnType::Type(_, ty) = result
+                && yielded(ty).is_some()
+                && let syn::Type::ImplTrait(mut bounded) = bare_type(ty).clone()
+            {
+                bounded.bounds.extend(Role::Iterator.bound());
+                (**ty, self.0) = (bounded.into(), true);
+            }
+        }
+    }
+    let mut results = Results(false);
+    results.visit_item_mut(item);
+    results.0
 }
 
 /// `::<T, N>` for the type and const parameters of `generics`.

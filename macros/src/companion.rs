@@ -55,7 +55,8 @@ impl<'a> Function<'a> {
     fn parameters(&self) -> Vec<(Type, bool)> {
         let generics = self.outer.into_iter().chain([&self.signature.generics]);
         let roles = generics.flat_map(bounds::roles);
-        let opaque = Vec::from_iter(roles.filter(|it| it.1 != Role::Data).map(|it| it.0));
+        let mut opaque = Vec::from_iter(roles.filter(|it| it.1 != Role::Data).map(|it| it.0));
+        opaque.push(Ident::new("AnyIterator", Span::call_site()));
         let types = self.signature.inputs.iter().map(|input| {
             let mut ty = match input {
                 FnArg::Receiver(receiver) => self.receiver_type(receiver),
@@ -95,7 +96,11 @@ impl<'a> Function<'a> {
     fn result(&self) -> Option<TokenStream> {
         match &self.signature.output {
             ReturnType::Default => Some(quote!(())),
-            ReturnType::Type(_, ty) if body::refused_result(ty).is_some() => None,
+            ReturnType::Type(_, ty)
+                if body::refused_result(ty).is_some() || bounds::yielded(ty).is_some() =>
+            {
+                None
+            }
             ReturnType::Type(_, ty) => Some(ty.to_token_stream()),
         }
     }

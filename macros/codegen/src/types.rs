@@ -101,6 +101,8 @@ pub enum Stage {
     Stride,
     /// Two iterators, and whether the first has ended.
     Chain,
+    /// An iterator of iterables.
+    Flatten,
     /// An iterator, some state, and a closure that makes the next `Option` from references to both.
     Generator,
 }

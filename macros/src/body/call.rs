@@ -1,6 +1,6 @@
 //! Calls of functions, methods, closures and constructors.
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Punct, Spacing, Span};
 use quote::quote_spanned;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -12,6 +12,7 @@ use super::known::Known;
 use super::link::{Arguments, temporaries};
 use super::witness::rewrite;
 use super::{Origin, Translated, Translator, located, signature};
+use crate::bounds::ARITHMETIC;
 use crate::syntax::{bare_expr, is_capitalised, last_name, last_segment, private};
 
 /// The methods that take a function as their last argument, by the number of its parameters.
@@ -31,6 +32,7 @@ const HIGHER_ORDER: [&[&str]; 3] = [
         "any",
         "filter",
         "filter_map",
+        "flat_map",
         "find",
         "find_map",
         "for_each",
@@ -102,6 +104,15 @@ impl Translator {
         }
         let segments = Vec::from_iter(path.path.segments.iter().map(|it| it.ident.to_string()));
         let owner = segments.iter().rev().nth(1).map(String::as_str);
+        if let Some(operation) = owner.and_then(|owner| as_operator(owner, &path, &call.args)) {
+            let (private, owner) = (private(start), Ident::new(owner.unwrap_or_default(), start));
+            let method = &last_segment(&path.path).ident;
+            self.preludes.push(parse_quote_spanned! {start=>
+        #private::FromStd.check(#private::both(#path, <i32 as ::core::ops::#owner>::#method));
+    });
+            *expr = operation;
+            return self.expr(expr);
+        }
         let is_own = match (self.origin, owner) {
             (Origin::Kernel | Origin::Free, None) => path.qself.is_none(),
             (Origin::Inherent, Some("Self")) => true,
@@ -236,4 +247,18 @@ fn coordinate(id: Translated, axis: usize) -> Translated {
         id.start,
     )
     .knowing(Known::USIZE)
+}
+
+/// `a + b` for `Add::add(a, b)`, and so on. `owner` is the word before the last of `path`.
+fn as_operator(owner: &str, path: &syn::ExprPath, arguments: &Arguments) -> Option<Expr> {
+    const SIGNS: [&str; 8] = ["+", "-", "*", "/", "%", "&", "|", "^"];
+    let sign = ARITHMETIC.iter().zip(SIGNS).find(|it| *it.0 == owner)?.1;
+    let ([left, right], span) = (
+        <[_; 2]>::try_from(Vec::from_iter(arguments)).ok()?,
+        path.span(),
+    );
+    let mut sign = Punct::new(sign.parse().ok()?, Spacing::Alone);
+    sign.set_span(span);
+    (path.qself.is_none() && last_name(&path.path) == owner.to_lowercase())
+        .then(|| parse_quote_spanned!(span=> ((#left) #sign (#right))))
 }

@@ -24,6 +24,17 @@ pub const STD_FUNCTIONS: &[(&str, &str, &[bool])] = &[
     ("drop", "mem", &[false]),
     ("min", "cmp", &[false, false]),
     ("max", "cmp", &[false, false]),
+    ("zip", "iter", &[false, false]),
+    ("once", "iter", &[false]),
+    ("repeat", "iter", &[false]),
+];
+
+/// Those that take closures, which a call must name with their module, and their built-ins.
+const QUALIFIED_FUNCTIONS: &[[&str; 3]] = &[
+    ["array", "from_fn", "from_fn"],
+    ["iter", "from_fn", "generate"],
+    ["iter", "repeat_with", "repeat_with"],
+    ["iter", "successors", "successors"],
 ];
 
 /// Traits that may stand before `::` in a call. Nothing else tells them from types.
@@ -290,25 +301,30 @@ fn free_companion(path: &syn::Path, function: &Ident, tuple: &TokenStream) -> To
             impl<R> #callee<R> { fn __twin #generics(_: impl Sized) -> #private::NoFunction<R> { loop {} } }
         };
     }
-    if name == "from_fn" && path.segments.iter().any(|it| it.ident == "array") {
-        fallback = quote_spanned!(span=> use #private::functions::from_fn as #callee;);
+    let is_called = |[module, function, _]: &&[&str; 3]| {
+        name == function && path.segments.iter().any(|it| it.ident == module)
+    };
+    if let Some(row) = QUALIFIED_FUNCTIONS.iter().find(is_called) {
+        let [module, _, builtin] = row.map(|it| Ident::new(it, span));
+        fallback = quote_spanned!(span=> use #private::functions::#builtin as #callee;);
         check = Some(
-            quote_spanned!(span=> #callee::__is(#private::slot::<()>()).check(#private::both(#function, ::core::array::from_fn));),
+            quote_spanned!(span=> #callee::__is(#private::slot::<()>()).check(#private::both(#function, ::core::#module::#name));),
         );
     } else if let Some((_, module, borrows)) = STD_FUNCTIONS.iter().find(|it| name == it.0) {
-        let (module, original, ty) = (
-            Ident::new(module, span),
-            hidden("original", span),
-            hidden("type", span),
-        );
-        let arguments = borrows.iter().map(|&is_borrowed| match is_borrowed {
-            true => quote!(#private::place(#ty)),
-            false => quote!(#private::at(#ty)),
-        });
+        let (module, original) = (Ident::new(module, span), hidden("original", span));
+        let types = Vec::from_iter((0..borrows.len()).map(|it| hidden(&format!("type{it}"), span)));
+        let arguments = borrows
+            .iter()
+            .zip(&types)
+            .map(|(&is_borrowed, ty)| match is_borrowed {
+                true => quote!(#private::place(#ty)),
+                false => quote!(#private::at(#ty)),
+            });
         fallback = quote_spanned!(span=> use #private::functions::#name as #callee;);
         check = Some(quote_spanned! {span=>
-            let (#original, #ty) = (::core::#module::#name, #private::slot());
-            #callee::__is(#ty).check(#private::both(#function, #original));
+            let #original = ::core::#module::#name;
+            #(let #types = #private::slot();)*
+            (#(#callee::__is(#types),)*).0.check(#private::both(#function, #original));
             #original(#(#arguments),*);
         });
     }

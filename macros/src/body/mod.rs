@@ -36,6 +36,7 @@ pub use uniform::Uniformity;
 use self::known::Known;
 use self::scope::{Scopes, is_from_macro};
 use self::witness::Facts;
+use crate::bounds;
 use crate::syntax::{Errors, bare_type, hidden, private, type_name};
 
 /// Where a function comes from.
@@ -172,14 +173,17 @@ impl Translator {
             });
             shadow.push(quote!(let #pattern = #private::at(#slot);));
         }
-        let (output, mut result) = (&signature.output, None);
-        if let ReturnType::Type(_, ty) = output
-            && self.origin != Origin::Builtin
-            && !Known::of_type(ty).is_number()
-        {
-            let (fact, slot) = self.type_slot(syn::spanned::Spanned::span(ty));
-            shadow.push(quote!(#private::tie(#slot, #private::slot::<#ty>());));
-            result = Some(fact);
+        let (mut output, mut result) = (quote!(()), None);
+        if let ReturnType::Type(_, ty) = &signature.output {
+            output = quote!(#ty);
+            if let Some(item) = bounds::yielded(ty) {
+                output = quote!(_);
+                shadow.push(quote!(return #private::yielding::<#item, _>();));
+            } else if self.origin != Origin::Builtin && !Known::of_type(ty).is_number() {
+                let (fact, slot) = self.type_slot(syn::spanned::Spanned::span(ty));
+                shadow.push(quote!(#private::tie(#slot, #private::slot::<#ty>());));
+                result = Some(fact);
+            }
         }
         let mut block = block.clone();
         let expr = self.block(&mut block).tree;
@@ -198,16 +202,13 @@ impl Translator {
             },
         };
         let tree = Literal::byte_string(&function.encode());
-        let output = match output {
-            ReturnType::Default => quote!(-> ()),
-            _ => quote!(#output),
-        };
+
         let (fallback, macros) = (self.fallback_methods(), self.macros.values());
         let (slots, facts) = self.facts.finish();
         quote! {
             use #private::methods::*;
             #slots
-            let _ = || #output {
+            let _ = || -> #output {
                 #fallback
                 loop {}
                 { use #private::macros::*; #(#macros;)* }

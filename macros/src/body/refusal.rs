@@ -7,8 +7,8 @@ use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{Signature, Type};
 
-use crate::cfg;
 use crate::syntax::{Errors, bare_type, first_type_argument, last_name};
+use crate::{bounds, cfg};
 
 const VEC: &str = "a kernel cannot use a `Vec`; use a slice, or an array of a fixed length";
 const STRING: &str = "a kernel cannot use strings; use bytes, as in `&[u8]`";
@@ -26,11 +26,11 @@ pub fn refused_result(ty: &Type) -> Option<&'static str> {
         }
     }
     let mut finder = Finder(false);
-    finder.visit_type(ty);
+    finder.visit_type(bounds::yielded(ty).unwrap_or(ty));
     match bare_type(ty) {
         Type::Never(_) => Some("a device function cannot return `!`; call `panic!` in its caller"),
         _ if finder.0 => Some(
-            "a device function cannot return `impl Trait`; return data, or take the code that uses it as a closure",
+            "a device function can return no `impl Trait` but `impl Iterator<Item = …>`; return data, or take the code that uses it as a closure",
         ),
         _ => None,
     }

@@ -49,7 +49,7 @@ pub fn companion(function: &ItemFn, origin: Origin, errors: &mut Errors) -> Toke
         items.extend(quote!(#visibility fn __is<T>(_: #private::Slot<T>) -> #private::FromStd { #private::FromStd }));
     } else if STD_FUNCTIONS.iter().any(|it| signature.ident == it.0) {
         items.extend(
-            quote!(#generated #visibility fn __is(_: #private::Slot<u8>) -> #private::Marked { #private::Marked }),
+            quote!(#generated #visibility fn __is(_: #private::Slot<[u8; 0]>) -> #private::Marked { #private::Marked }),
         );
     }
     items

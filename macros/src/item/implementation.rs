@@ -29,10 +29,9 @@ const REFUSED: &[(&[&str], &str)] = &[
     ),
     (
         &["Iterator", "IntoIterator"],
-        "add a method that returns an `Option`, and loop with `while let`",
+        "add a method that returns `impl Iterator`, as `iter::from_fn` makes one",
     ),
     (&["Into"], "implement `From`"),
-    (&["Sum", "Product"], "use `fold`"),
     (
         &["Debug", "Display"],
         "the host formats what a kernel prints, so remove `#[device]`",

@@ -12,8 +12,8 @@ use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::Item;
 
-use crate::cfg;
 use crate::syntax::{Errors, check_nesting, runtime, substitute};
+use crate::{bounds, cfg};
 
 #[derive(Clone, Copy)]
 pub enum Attribute {
@@ -88,8 +88,8 @@ fn without_our_attributes(tokens: TokenStream, text: &str, attribute: Attribute)
 fn expand_item(
     attribute: Attribute,
     options: TokenStream,
-    item: Item,
-    original: TokenStream,
+    mut item: Item,
+    mut original: TokenStream,
     errors: &mut Errors,
 ) -> TokenStream {
     if let Attribute::Builtin = attribute {
@@ -100,6 +100,9 @@ fn expand_item(
             &options,
             "`#[device]` takes no options; those of the kernel apply",
         );
+    }
+    if bounds::bound_results(&mut item) {
+        original = quote!(#item);
     }
     let added = match (attribute, item) {
         (Attribute::Kernel, Item::Fn(function)) => kernel::expand(options, &function, errors),

@@ -37,6 +37,9 @@ pub fn expand(item: &ItemImpl, origin: Origin, errors: &mut Errors) -> TokenStre
     let impls = operators.iter().filter_map(|(method_name, operator)| {
         let own = methods(item).find(|it| it.sig.ident == method_name);
         let (method, own_origin) = match own {
+            Some(own) if matches!(&*name, "Sum" | "Product") => {
+                (over_any_iterator(own, other.as_ref()?), origin)
+            }
             Some(own) => (qualify_output(own, path), origin),
             None => (provided(method_name, other.as_ref()?)?, Origin::Builtin),
         };
@@ -66,6 +69,16 @@ pub fn expand(item: &ItemImpl, origin: Origin, errors: &mut Errors) -> TokenStre
         })
     });
     impls.collect()
+}
+
+/// `sum` or `product` without its type parameter, since one definition serves all iterators.
+fn over_any_iterator(method: &ImplItemFn, item: &TokenStream) -> ImplItemFn {
+    let (mut method, private) = (method.clone(), private(Span::call_site()));
+    method.sig.generics = syn::Generics::default();
+    if let Some(syn::FnArg::Typed(items)) = method.sig.inputs.first_mut() {
+        *items.ty = parse_quote!(#private::AnyIterator<#item>);
+    }
+    method
 }
 
 /// Outside the trait's own impl, `Self::Output` must say whose it is.

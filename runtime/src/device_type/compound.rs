@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::cmp::Ordering;
-use std::num::FpCategory;
+use std::num::{FpCategory, Wrapping};
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 use typecl_codegen::types::Type;
@@ -193,6 +193,36 @@ ranges! {
     RangeFrom: true, false, false, |it| it.start;
     RangeTo: false, true, false, |it| it.end;
     RangeToInclusive: false, true, true, |it| it.end;
+}
+
+// SAFETY: a range is not plain.
+unsafe impl<T: Element + PartialOrd> Element for Range<T> {
+    #[inline]
+    fn unflatten(bits: &[u64]) -> Option<Self> {
+        <(T, T)>::unflatten(bits).map(|(start, end)| start..end)
+    }
+}
+
+impl<T: DeviceType> DeviceType for Wrapping<T> {
+    const PLAIN: bool = T::PLAIN;
+    const SCALARS: usize = T::SCALARS;
+
+    fn describe() -> Type {
+        laid_out::<Self>(Type::tuple([T::describe()]), &[0])
+    }
+
+    #[inline]
+    fn flatten(&self, bits: &mut Vec<u64>) {
+        self.0.flatten(bits);
+    }
+}
+
+// SAFETY: a `Wrapping` is transparent.
+unsafe impl<T: Element> Element for Wrapping<T> {
+    #[inline]
+    fn unflatten(bits: &[u64]) -> Option<Self> {
+        T::unflatten(bits).map(Self)
+    }
 }
 
 impl DeviceType for RangeFull {

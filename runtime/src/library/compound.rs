@@ -4,7 +4,7 @@
 use std::array;
 use std::cmp::Ordering;
 use std::marker::PhantomData;
-use std::num::FpCategory;
+use std::num::{FpCategory, Wrapping};
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 use typecl_macros::builtin;
@@ -229,6 +229,9 @@ macro_rules! tuples {
 }
 
 tuples!(A B C D E F G H I J K L);
+
+comparisons!([T] Wrapping<T> = fields_equal, fields_partial_order, fields_order<Wrapping<T>, T, ()>);
+operators!([T: Cloneable] Wrapping<T>: op::Clone, () = clone_fields<Wrapping<T>, T, ()>;);
 
 macro_rules! ranges {
     ($($range:ident: $rest:ty;)*) => {$(operators! {

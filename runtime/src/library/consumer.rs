@@ -4,9 +4,37 @@ use std::cmp::Ordering;
 
 use typecl_macros::builtin;
 
+use super::operators::operators;
 use super::order::{TotallyOrdered, order};
 use super::{DeviceIterator, Number};
 use crate::DeviceType;
+use crate::witness::{AnyIterator, Operator, op};
+
+operators! {
+    [S: Number] S: op::Sum, S = sum<S, AnyIterator<S>>;
+    [S: Number] S: op::Sum, &S = sum<S, AnyIterator<S>>;
+    [S: Number] S: op::Product, S = product<S, AnyIterator<S>>;
+    [S: Number] S: op::Product, &S = product<S, AnyIterator<S>>;
+}
+
+#[builtin]
+fn sum<S: Number, I: DeviceIterator + Iterator>(items: I) -> S {
+    // The sum of no floats is -0.0.
+    let mut total = S::from_f64(-0.0);
+    for item in items {
+        total += intrinsic!(peel(item) as S);
+    }
+    total
+}
+
+#[builtin]
+fn product<S: Number, I: DeviceIterator + Iterator>(items: I) -> S {
+    let mut total = S::ONE;
+    for item in items {
+        total *= intrinsic!(peel(item) as S);
+    }
+    total
+}
 
 #[builtin]
 impl<T: DeviceType, I: DeviceIterator + Iterator<Item = T>> ConsumerMethods for I {
@@ -50,19 +78,22 @@ impl<T: DeviceType, I: DeviceIterator + Iterator<Item = T>> ConsumerMethods for 
     }
 
     fn reduce(mut self, f: impl FnMut(T, T) -> T) -> Option<T> {
+        if intrinsic!(is_nested(self) as bool) {
+            return self.fold(None, |total: Option<T>, item| match total {
+                Some(total) => Some(f(total, item)),
+                None => Some(item),
+            });
+        }
         let first = self.next()?;
         Some(self.fold(first, f))
     }
 
-    fn sum<S: Number>(self) -> S {
-        // The sum of no floats is -0.0.
-        self.fold(S::from_f64(-0.0), |total, item| {
-            total + intrinsic!(peel(item) as S)
-        })
+    fn sum<S: Operator<op::Sum, T>>(self) -> S {
+        overloaded!(<S as Sum<T>>::call(self) as S)
     }
 
-    fn product<S: Number>(self) -> S {
-        self.fold(S::ONE, |total, item| total * intrinsic!(peel(item) as S))
+    fn product<S: Operator<op::Product, T>>(self) -> S {
+        overloaded!(<S as Product<T>>::call(self) as S)
     }
 
     fn min_by(self, compare: impl FnMut(&T, &T) -> Ordering) -> Option<T> {

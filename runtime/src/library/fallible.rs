@@ -72,13 +72,41 @@ impl<T: Int> TryIntMethods for T {
     }
 }
 
+/// An array of `N` `T`s, or a reference to one.
+pub trait FromSlice<T, const N: usize>: DeviceType {
+    const IS_BORROWED: bool = true;
+}
+
+impl<T: DeviceType, const N: usize> FromSlice<T, N> for [T; N] {
+    const IS_BORROWED: bool = false;
+}
+impl<T: DeviceType, const N: usize> FromSlice<T, N> for &[T; N] {}
+impl<T: DeviceType, const N: usize> FromSlice<T, N> for &mut [T; N] {}
+
+#[builtin]
+fn to_array<T: DeviceType, const N: usize, A: FromSlice<T, N>, E: DeviceType>(
+    slice: &[T],
+) -> Result<A, E> {
+    if slice.len() != N {
+        Err(intrinsic!(blank() as E))
+    } else if A::IS_BORROWED {
+        Ok(intrinsic!(as_arrays(slice) as A))
+    } else {
+        let copy: [T; N] = array::from_fn(|index| *at(slice, index));
+        Ok(intrinsic!(same(copy) as _))
+    }
+}
+
 #[builtin(low)]
 impl<T: DeviceType, S: Sequence<Element = T> + ?Sized> TrySliceMethods for S {
-    fn try_into<const N: usize, E: DeviceType>(self: &[T]) -> Result<[T; N], E> {
-        if self.len() == N {
-            Ok(array::from_fn(|index| *at(self, index)))
-        } else {
-            Err(intrinsic!(blank() as E))
-        }
+    fn try_into<const N: usize, A: FromSlice<T, N>, E: DeviceType>(self: &[T]) -> Result<A, E> {
+        to_array::<T, N, A, E>(self)
+    }
+}
+
+#[builtin(low)]
+impl<T: DeviceType, const N: usize, A: FromSlice<T, N>> TryArrayMethods for A {
+    fn try_from<S: DeviceType, E: DeviceType>(slice: S) -> Result<A, E> {
+        to_array::<T, N, A, E>(intrinsic!(same(slice) as _))
     }
 }

@@ -1,7 +1,12 @@
-//! The free functions of `std` that kernels can call. The macros list them in `STD_FUNCTIONS`.
+//! The free functions of `std` that kernels can call. The macros list them in `body/link.rs`.
+
+use std::iter::{FromFn, Once, Repeat, RepeatWith, Successors, Zip};
 
 use typecl_macros::builtin;
 
+use super::Iterable;
+use super::operators::Cloneable;
+use super::option::clone_target;
 use super::order::Ordered;
 use crate::DeviceType;
 use crate::witness::{Operator, op};
@@ -66,4 +71,47 @@ pub fn from_fn<T: DeviceType, const N: usize, F: FnMut(usize) -> T>(f: F) -> [T;
         array[index] = f(index);
     }
     array
+}
+
+#[builtin]
+pub fn zip<A: Iterable + IntoIterator, B: Iterable + IntoIterator>(
+    a: A,
+    b: B,
+) -> Zip<A::IntoIter, B::IntoIter> {
+    intrinsic!(zip(intrinsic!(into_iter(a)), b) as _)
+}
+
+#[builtin]
+pub fn once<T: DeviceType>(item: T) -> Once<T> {
+    intrinsic!(into_iter([item]) as _)
+}
+
+#[builtin]
+pub fn repeat<T: Cloneable>(item: T) -> Repeat<T> {
+    intrinsic!(map(0..u64::MAX, |_: u64| clone_target(&item)) as _)
+}
+
+/// No loop outlasts this range, and one with a length zips into a counted loop.
+#[builtin]
+pub fn repeat_with<T, F: FnMut() -> T>(f: F) -> RepeatWith<F> {
+    intrinsic!(map(0..u64::MAX, |_: u64| f()) as _)
+}
+
+/// `iter::from_fn`.
+#[builtin]
+pub fn generate<T, F: FnMut() -> Option<T>>(f: F) -> FromFn<F> {
+    intrinsic!(generate((), (), |_: &mut (), _: &mut ()| f()) as _)
+}
+
+#[builtin]
+pub fn successors<T: DeviceType, F: FnMut(&T) -> Option<T>>(
+    first: Option<T>,
+    f: F,
+) -> Successors<T, F> {
+    let next = |_: &mut (), ahead: &mut Option<T>| {
+        let item = ahead.take()?;
+        *ahead = f(&item);
+        Some(item)
+    };
+    intrinsic!(generate((), first, next) as _)
 }

@@ -1,12 +1,13 @@
 //! Iterators and their adaptors, which the compiler has built in.
 
 use std::iter::{
-    Chain, Cloned, Copied, Enumerate, Filter, FilterMap, Inspect, Map, MapWhile, Rev, Scan, Skip,
-    SkipWhile, StepBy, Take, TakeWhile, Zip,
+    Chain, Cloned, Copied, Enumerate, Filter, FilterMap, FlatMap, Flatten, FromFn, Inspect, Map,
+    MapWhile, Once, Repeat, RepeatWith, Rev, Scan, Skip, SkipWhile, StepBy, Successors, Take,
+    TakeWhile, Zip,
 };
 use std::marker::PhantomData;
 use std::ops::{Range, RangeFrom, RangeInclusive};
-use std::{array, slice};
+use std::{array, option, slice};
 
 use typecl_macros::builtin;
 
@@ -19,7 +20,7 @@ use crate::DeviceType;
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot iterate over `{Self}`",
     note = "kernels iterate over ranges of integers, arrays and slices, and adaptors of those",
-    note = "for a type of your own, add a method that returns an `Option`, and loop with `while let`"
+    note = "for a type of your own, add a method that returns `impl Iterator`, as `iter::from_fn` makes one"
 )]
 pub trait Iterable {}
 
@@ -48,6 +49,9 @@ iterables! {
     [T] [T];
     [T] &[T];
     [T] &mut [T];
+    [T] Option<T>;
+    [T] &Option<T>;
+    [T] &mut Option<T>;
 }
 
 iterables! {
@@ -62,6 +66,14 @@ iterables! {
     [T] slice::ChunksExact<'_, T>;
     [T] slice::ChunksExactMut<'_, T>;
     [T] slice::Windows<'_, T>;
+    [T] option::IntoIter<T>;
+    [T] option::Iter<'_, T>;
+    [T] option::IterMut<'_, T>;
+    [T] Once<T>;
+    [T] Repeat<T>;
+    [F] RepeatWith<F>;
+    [F] FromFn<F>;
+    [T, F] Successors<T, F>;
     [I: DeviceIterator] &mut I;
     [I] Cloned<I>;
     [I] Copied<I>;
@@ -78,6 +90,8 @@ iterables! {
     [I, F] SkipWhile<I, F>;
     [I, F] TakeWhile<I, F>;
     [I, S, F] Scan<I, S, F>;
+    [I: Iterator<Item: IntoIterator>] Flatten<I>;
+    [I, U: IntoIterator, F] FlatMap<I, U, F>;
     [A, B] Chain<A, B>;
     [A, B] Zip<A, B>;
 }
@@ -158,6 +172,20 @@ impl<I: DeviceIterator + Iterator> IteratorMethods for I {
         intrinsic!(map(kept, |item: Option<U>| intrinsic!(payload(item) as U)) as _)
     }
 
+    fn flatten<R: Iterator<Item: IntoIterator>>(self) -> Flatten<R>
+    where
+        I::Item: Iterable,
+    {
+        intrinsic!(flatten(self) as _)
+    }
+
+    fn flat_map<U: Iterable + IntoIterator, F: FnMut(I::Item) -> U, R>(
+        self,
+        f: F,
+    ) -> FlatMap<R, U, F> {
+        intrinsic!(flatten(intrinsic!(map(self, f))) as _)
+    }
+
     fn take_while<F: FnMut(&I::Item) -> bool, R>(self, predicate: F) -> TakeWhile<R, F>
     where
         I::Item: DeviceType,
@@ -205,5 +233,16 @@ impl<I: DeviceIterator + Iterator> IteratorMethods for I {
             state,
             inner.next()?
         )) as _)
+    }
+}
+
+#[builtin]
+impl<I: DeviceIterator> ChunksMethods for I {
+    fn remainder<R>(&self) -> R {
+        intrinsic!(remainder(self) as _)
+    }
+
+    fn into_remainder<R>(self) -> R {
+        intrinsic!(remainder(self) as _)
     }
 }

@@ -42,6 +42,7 @@ mod range;
 mod signed;
 mod slice;
 mod unsigned;
+mod wrapping;
 
 pub use float::Float;
 pub use integer::Int;
@@ -54,12 +55,12 @@ pub use unsigned::Unsigned;
 pub mod methods {
     pub use super::character::{AsciiMethods as _, CharMethods as _};
     pub use super::consumer::ConsumerMethods as _;
-    pub use super::fallible::{TryIntMethods as _, TrySliceMethods as _};
+    pub use super::fallible::{TryArrayMethods as _, TryIntMethods as _, TrySliceMethods as _};
     pub use super::float::FloatMethods as _;
     #[cfg(feature = "half")]
     pub use super::half::HalfMethods as _;
     pub use super::integer::IntMethods as _;
-    pub use super::iterator::{IterableMethods as _, IteratorMethods as _};
+    pub use super::iterator::{ChunksMethods as _, IterableMethods as _, IteratorMethods as _};
     pub use super::number::NumberMethods as _;
     pub use super::operators::{CloneMethods as _, TraitMethods as _};
     pub use super::option::{

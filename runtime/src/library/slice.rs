@@ -141,6 +141,55 @@ impl<T: DeviceType, S: Sequence<Element = T> + ?Sized> SliceMethods for S {
         intrinsic!(same(self.split_at_checked(mid)) as _)
     }
 
+    fn as_array<const N: usize>(self: &[T]) -> Option<&[T; N]> {
+        self.first_chunk::<N>().filter(|_| self.len() == N)
+    }
+
+    fn as_mut_array<const N: usize>(self: &mut [T]) -> Option<&mut [T; N]> {
+        intrinsic!(same(self.as_array::<N>()) as _)
+    }
+
+    fn first_chunk<const N: usize>(self: &[T]) -> Option<&[T; N]> {
+        (self.len() >= N).then_some(intrinsic!(as_arrays(self) as &[T; N]))
+    }
+
+    fn first_chunk_mut<const N: usize>(self: &mut [T]) -> Option<&mut [T; N]> {
+        intrinsic!(same(self.first_chunk::<N>()) as _)
+    }
+
+    fn last_chunk<const N: usize>(self: &[T]) -> Option<&[T; N]> {
+        select_unchecked(self, self.len().saturating_sub(N)..).first_chunk::<N>()
+    }
+
+    fn last_chunk_mut<const N: usize>(self: &mut [T]) -> Option<&mut [T; N]> {
+        intrinsic!(same(self.last_chunk::<N>()) as _)
+    }
+
+    fn split_first_chunk<const N: usize>(self: &[T]) -> Option<(&[T; N], &[T])> {
+        self.first_chunk::<N>().zip(self.get(N..))
+    }
+
+    fn split_first_chunk_mut<const N: usize>(self: &mut [T]) -> Option<(&mut [T; N], &mut [T])> {
+        intrinsic!(same(self.split_first_chunk::<N>()) as _)
+    }
+
+    fn as_chunks<const N: usize>(self: &[T]) -> (&[[T; N]], &[T]) {
+        let rest = self.chunks_exact(N).remainder();
+        (intrinsic!(as_arrays(self) as &[[T; N]]), rest)
+    }
+
+    fn as_chunks_mut<const N: usize>(self: &mut [T]) -> (&mut [[T; N]], &mut [T]) {
+        intrinsic!(same(self.as_chunks::<N>()) as _)
+    }
+
+    fn as_flattened<U>(self: &[T]) -> U {
+        intrinsic!(flattened(self) as _)
+    }
+
+    fn as_flattened_mut<U>(self: &mut [T]) -> U {
+        intrinsic!(flattened(self) as _)
+    }
+
     fn iter(self: &[T]) -> Iter<'_, T> {
         intrinsic!(into_iter(self) as _)
     }

@@ -149,7 +149,8 @@ impl HasDeviceMethod for Marked {}
 #[diagnostic::on_unimplemented(
     message = "a kernel can call only functions that are marked `#[device]`",
     label = "this function is not marked",
-    note = "add `#[device]` above its definition"
+    note = "if it is your own, add `#[device]` above its definition",
+    note = "if it is from `std`, use one that docs/built-ins.md lists, under the path that it has there"
 )]
 pub trait IsMarked {}
 
@@ -168,7 +169,8 @@ impl<R> Unmarked<R> {
 #[diagnostic::on_unimplemented(
     message = "a kernel can call only functions that are marked `#[device]`",
     label = "this function is not marked",
-    note = "add `#[device]` above its definition"
+    note = "if it is your own, add `#[device]` above its definition",
+    note = "if it is from `std`, use one that docs/built-ins.md lists, under the path that it has there"
 )]
 pub trait IsFromStd {}
 

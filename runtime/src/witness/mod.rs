@@ -81,8 +81,16 @@ pub fn iterable<I: Iterable>(iterable: I) -> I {
     iterable
 }
 
-/// Stands in for an iterator. rustc revisits each type that holds a closure until inference is over.
-pub fn items<I: Iterator>(_: I) -> std::array::IntoIter<I::Item, 0> {
+/// Lowering needs no fact of an iterator's type, so this one can stand in for any.
+pub type AnyIterator<T> = std::array::IntoIter<T, 0>;
+
+/// rustc revisits each type that holds a closure until inference is over.
+pub fn items<I: Iterator>(_: I) -> AnyIterator<I::Item> {
+    any()
+}
+
+/// What `-> impl Iterator<Item = T>` asks of a body.
+pub fn yielding<T, I: Iterator<Item = T>>() -> I {
     any()
 }
 

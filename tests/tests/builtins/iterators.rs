@@ -4,13 +4,13 @@ use crate::slices::digest;
 use crate::{each_same_as_host, edges};
 
 #[device]
-fn mix(hash: u64, item: u64) -> u64 {
+pub fn mix(hash: u64, item: u64) -> u64 {
     hash.wrapping_mul(1_000_003).wrapping_add(item) ^ 1
 }
 
 /// A number that depends on each item and its place. The compiler treats `for` and `next` apart.
 #[device]
-fn trace<T: Int>(by_next: bool, mut items: impl Iterator<Item = T>) -> u64 {
+pub fn trace<T: Int>(by_next: bool, mut items: impl Iterator<Item = T>) -> u64 {
     let mut hash = 0;
     if by_next {
         while let Some(item) = items.next() {

@@ -13,6 +13,7 @@
 )]
 
 mod characters;
+mod chunks;
 mod compounds;
 mod edges;
 mod floats;
@@ -20,8 +21,10 @@ mod halves;
 mod integers;
 mod iterators;
 mod lookup;
+mod nested;
 mod options;
 mod slices;
+mod wrapping;
 
 /// Compares many expressions with the host's, each on every input, in one kernel.
 ///

@@ -119,3 +119,19 @@ fn a_reference_may_be_to_a_local_or_a_global_atomic() {
     count::launch(&device(), 48, 2, &mut far).unwrap();
     assert_eq!(far.to_vec().unwrap(), [12, 12]);
 }
+
+#[test]
+fn one_atomic_is_the_first_element_of_a_buffer() {
+    #[kernel]
+    fn count(_: Id<1>, total: &AtomicU32) {
+        total.fetch_add(2, std::sync::atomic::Ordering::Relaxed);
+    }
+    let mut totals = device().upload(&[1, 7]).unwrap();
+    count::launch(&device(), 100, &mut totals).unwrap();
+    assert_eq!(totals.to_vec().unwrap(), [201, 7]);
+
+    let mut none = device().zeros(0).unwrap();
+    count::launch(&device(), 100, &mut none).unwrap();
+    let error = none.to_vec().unwrap_err().to_string();
+    assert!(error.contains("the len is 0 but the index is 0"), "{error}");
+}

@@ -11,6 +11,7 @@ mod evident;
 mod expansion;
 mod generics;
 mod inference;
+mod iterators;
 mod other_crate;
 mod panics;
 mod pitfalls;

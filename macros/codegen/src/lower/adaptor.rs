@@ -1,6 +1,7 @@
 //! The intrinsics that make iterators.
 
-use super::indexed::{has_length, is_passive, stage};
+use super::indexed::{has_length, is_nested, is_passive, stage};
+use super::place::Operand;
 use super::value::Value;
 use super::{Flow, Lowerer};
 use crate::Scalar;
@@ -21,6 +22,7 @@ impl Lowerer {
             ("map", [_, _], _) => Ok(stage(Stage::Map, arguments)),
             ("filter", [_, _], _) => Ok(stage(Stage::Filter, arguments)),
             ("copied", [_], _) => Ok(stage(Stage::Copied, arguments)),
+            ("flatten", [_], _) => Ok(stage(Stage::Flatten, arguments)),
             ("take", [_, _], _) => Ok(stage(Stage::Take, arguments)),
             ("enumerate", [inner], _) => Ok(stage(Stage::Enumerate, [inner.clone(), zero])),
             ("zip", [_, other], _) => {
@@ -34,6 +36,8 @@ impl Lowerer {
             }
             ("generate", [_, _, _], _) => Ok(stage(Stage::Generator, arguments)),
             ("is_passive", [iterator], _) => Ok(self.bool_value(is_passive(&iterator.ty))),
+            ("is_nested", [iterator], _) => Ok(self.bool_value(is_nested(&iterator.ty))),
+            ("remainder", [chunks], _) => self.remainder(chunks),
             ("skip", [inner, count], _) => self.stride([inner.clone(), one, count.clone()]),
             ("step_by", [inner, step], _) => self.stride([inner.clone(), step.clone(), zero]),
             ("rev", [inner], _) => self.rev(inner),
@@ -71,8 +75,38 @@ impl Lowerer {
                 let elements = self.progression(stage(Stage::Elements, [slice]), len);
                 Ok(self.indexed_value(elements))
             }
+            Type::Enum(_) => self.iterator_over_option(iterable.into()),
+            Type::Ref(target) if matches!(**target, Type::Enum(_)) => {
+                let option = self.deref(iterable.into())?;
+                self.iterator_over_option(option.into())
+            }
             _ => Ok(iterable),
         }
+    }
+
+    /// A place gives a reference to what it holds.
+    fn iterator_over_option(&mut self, option: Operand) -> Flow<Value> {
+        let (tag, some) = (self.tag(&option)?, self.part(&option, 1));
+        let item = match self.part(&some, 0) {
+            Operand::Value(item) => item,
+            Operand::Place(item) => item.reference(),
+        };
+        let items = self.array(item.ty.clone(), &[item]);
+        Ok(stage(
+            Stage::Take,
+            [self.iterator_over(items)?, self.usize_value(tag)],
+        ))
+    }
+
+    /// What `chunks_exact` leaves over.
+    fn remainder(&mut self, chunks: &Value) -> Flow<Value> {
+        let chunks = self.peel(chunks.clone().into())?;
+        let source = self.read(chunks)?.parts().remove(0);
+        let [slice, size, _, _] = self.fields(&source)?;
+        let (slice, size) = (self.sequence(slice.into(), false)?, self.scalar(size)?);
+        let len = self.binary(BinaryOp::Rem, slice.len, size);
+        let start = self.binary(BinaryOp::Sub, slice.len, len);
+        Ok(self.subslice(&slice, start, len).reference())
     }
 
     fn whole_slice(&mut self, reference: &Value) -> Flow<(Value, ExprId)> {
@@ -151,6 +185,7 @@ impl Lowerer {
                 let len = self.length(iterator)?;
                 self.rev_counted(kind, &fields, len)
             }
+            _ if is_nested(&iterator.ty) => Err(self.refuse_nested()),
             _ => Err(self.refuse("a borrowed iterator cannot be reversed; reverse it first")),
         }
     }

@@ -143,7 +143,7 @@ impl Lowerer {
 
 fn is_iterable(ty: &Type) -> bool {
     use Kind::{Iterator, Range, RangeFrom, RangeInclusive};
-    matches!(ty, Type::Array(..) | Type::Slice(_))
+    matches!(ty, Type::Array(..) | Type::Slice(_) | Type::Enum(_))
         || matches!(
             ty.kind(),
             Some(Range | RangeInclusive | RangeFrom | Iterator(_))

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::Lowerer;
 use super::points_to::{Access, References};
 use super::value::{CELL, Leaf, LeafType};
-use super::window::Window;
+use super::window::{View, Window};
 use crate::Scalar;
 use crate::ir::{self, BinaryOp, Expr, ExprId, Handle, Memory, Space, StmtKind, Variable};
 use crate::layout::Column;
@@ -37,6 +37,7 @@ pub struct Cell {
 pub struct Cells {
     pub list: Vec<Cell>,
     pub references: References,
+    pub views: Vec<View>,
     /// The constant memory of each table that is read at an unknown index.
     tables: HashMap<Rc<[ExprId]>, Handle<Memory>>,
     /// For `outer * len + inner` and `len`, the two indices: this spares a division.

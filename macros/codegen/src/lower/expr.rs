@@ -3,8 +3,8 @@
 use super::coerce::common_type;
 use super::flow::ExitId;
 use super::value::Value;
-use super::{Flow, Lowerer, Stop};
-use crate::ir::{StmtKind, UnaryOp};
+use super::{Flow, Lowerer};
+use crate::ir::UnaryOp;
 use crate::tree::{Construct, Expr, ExprKind, LabelId, LiteralType, Stmt, Try};
 use crate::types::{Kind, Type};
 
@@ -138,11 +138,7 @@ impl Lowerer {
                 let value = self.optional(value)?;
                 Err(self.leave(self.current().labels[label], value))
             }
-            Continue(label) => {
-                let label = self.exit_label(self.current().labels[label]);
-                self.emit(StmtKind::Continue(label));
-                Err(Stop::Diverged)
-            }
+            Continue(label) => Err(self.end_trip(self.current().labels[label])),
             Try(attempt) => self.attempt(attempt),
             Report(report) => self.report(report),
             Intrinsic(name, arguments, fact) | OpenCl(name, arguments, fact) => {

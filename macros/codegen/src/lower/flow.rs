@@ -11,6 +11,8 @@ pub struct Exit {
     pub label: Handle<Label>,
     start: Mark,
     breaks: usize,
+    /// Where `continue` goes, if not to the loop with this label.
+    trip: Option<ExitId>,
     arrivals: Vec<Arrival>,
 }
 
@@ -133,6 +135,7 @@ impl Lowerer {
             label: self.label(name),
             start: self.mark(),
             breaks: 0,
+            trip: None,
             arrivals: Vec::new(),
         };
         self.exits.push(exit);
@@ -189,6 +192,27 @@ impl Lowerer {
         let (label, body) = (self.exit_label(exit), self.block.split_off(first));
         self.emit(StmtKind::Scope { label, body });
         self.joined(exit)
+    }
+
+    /// Runs `body` in a scope that a `continue` of the loop `exit` leaves.
+    pub(super) fn trip(
+        &mut self,
+        exit: ExitId,
+        body: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<Value> {
+        self.scope("trip", |this, trip| {
+            this.exits[exit.0].trip = Some(trip);
+            body(this)
+        })
+    }
+
+    /// `continue`.
+    pub(super) fn end_trip(&mut self, exit: ExitId) -> Stop {
+        if let Some(trip) = self.exits[exit.0].trip {
+            return self.leave(trip, Value::unit());
+        }
+        self.emit(StmtKind::Continue(self.exit_label(exit)));
+        Stop::Diverged
     }
 
     /// Repeats `body` until it leaves through `exit`.

@@ -40,11 +40,18 @@ pub fn runs_closures(ty: &Type) -> bool {
     matches!(ty.kind(), Some(Kind::Closure(_))) || stages(ty).any(runs_closures)
 }
 
+/// Whether the iterator's items come from nested loops.
+pub fn is_nested(ty: &Type) -> bool {
+    ty.kind() == Some(Kind::Iterator(Stage::Flatten)) || stages(ty).any(is_nested)
+}
+
 /// Whether [`Lowerer::indexed`] can convert the iterator.
 pub fn has_length(ty: &Type) -> bool {
     match ty.kind() {
         Some(Kind::Range | Kind::RangeInclusive | Kind::Iterator(Stage::Indexed { .. })) => true,
-        Some(Kind::Iterator(Stage::Filter | Stage::Chain | Stage::Generator)) => false,
+        Some(Kind::Iterator(Stage::Filter | Stage::Chain | Stage::Flatten | Stage::Generator)) => {
+            false
+        }
         Some(Kind::Iterator(Stage::Zip)) => stages(ty).all(has_length),
         _ => stages(ty).next().is_some_and(has_length),
     }

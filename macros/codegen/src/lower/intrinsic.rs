@@ -132,6 +132,8 @@ impl Lowerer {
                 let [start, len] = self.scalars(bounds.to_vec())?;
                 Ok(self.subslice(&sequence, start, len).reference())
             }
+            ("flattened", [arrays], _) => self.flattened(arrays),
+            ("as_arrays", [slice], Some(ty)) => self.as_arrays(slice, &ty),
             (
                 "array_element" | "array_element_unchecked" | "array_contains",
                 [array, position],

@@ -1,7 +1,7 @@
 //! Loops over iterators, and taking one item from them.
 
 use super::flow::ExitId;
-use super::indexed::{is_exact, is_passive};
+use super::indexed::{is_exact, is_nested, is_passive};
 use super::place::{Operand, Place};
 use super::value::Value;
 use super::{Flow, Lowerer};
@@ -9,10 +9,10 @@ use crate::ir::{BinaryOp, ExprId, StmtKind};
 use crate::tree::Operator;
 use crate::types::{Kind, Stage, Type};
 
-type Body<'a> = &'a mut dyn FnMut(&mut Lowerer, Value) -> Flow<Value>;
+pub type Body<'a> = &'a mut dyn FnMut(&mut Lowerer, Value) -> Flow<Value>;
 
 impl Lowerer {
-    /// Emits one loop, which ends at `exit`, and lowers `body` once.
+    /// Emits a loop, which ends at `exit`, and lowers `body` once.
     pub(super) fn for_each(&mut self, iterator: Value, exit: ExitId, body: Body) -> Flow<Value> {
         let fields = iterator.parts();
         match iterator.ty.kind() {
@@ -33,6 +33,9 @@ impl Lowerer {
                     let is_kept = this.is_kept(&fields[1], &item)?;
                     this.choose_path(is_kept, |this| body(this, item), |_| Ok(Value::unit()))
                 })
+            }
+            Some(Kind::Iterator(_)) if is_nested(&iterator.ty) => {
+                self.for_each_nested(iterator, exit, body)
             }
             Some(Kind::Iterator(Stage::Stride)) if is_exact(&fields[0].ty) => {
                 self.for_each_stride(&iterator, exit, body)
@@ -118,7 +121,7 @@ impl Lowerer {
     }
 
     /// The value of `first` or, if that breaks to the exit that it is given, of `second`.
-    fn or_else(
+    pub(super) fn or_else(
         &mut self,
         first: impl FnOnce(&mut Self, ExitId) -> Flow<Value>,
         second: impl FnOnce(&mut Self) -> Flow<Value>,
@@ -200,7 +203,7 @@ impl Lowerer {
     }
 
     /// Takes an item from the iterator in `state`, or breaks to `end`.
-    fn next(&mut self, state: Place, end: ExitId) -> Flow<Value> {
+    pub(super) fn next(&mut self, state: Place, end: ExitId) -> Flow<Value> {
         let state = self.peel(state.into())?;
         let state = self.stored(state, true);
         let whole = Operand::from(state.clone());
@@ -287,6 +290,7 @@ impl Lowerer {
                 self.require(is_some, end)?;
                 self.intrinsic("payload", vec![option], None)
             }
+            Some(Kind::Iterator(Stage::Flatten)) => Err(self.refuse_nested()),
             _ => Err(self.expected("an iterator")),
         }
     }
@@ -308,7 +312,7 @@ impl Lowerer {
     }
 
     /// Adds or subtracts 1, wrapping, and returns the old number.
-    fn step(&mut self, counter: &Place, op: BinaryOp) -> Flow<ExprId> {
+    pub(super) fn step(&mut self, counter: &Place, op: BinaryOp) -> Flow<ExprId> {
         let old = self.scalar(counter.clone().reference())?;
         let one = self.kernel.exprs.constant(self.kernel.exprs.ty(old), 1);
         let new = self.binary(op, old, one);

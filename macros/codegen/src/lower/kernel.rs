@@ -25,10 +25,13 @@ pub fn lower(callee: Callee, options: Options) -> Result<ir::Kernel, Error> {
     };
     lowerer.kernel.fast_math = options.fast_math;
     lowerer.kernel.grouping.size = options.group;
-    if let Err(Stop::Error(error)) = reached(lowerer.kernel_body(callee)) {
+    let lowered = reached(lowerer.kernel_body(callee)).and_then(|_| {
+        lowerer.resolve_deferred_accesses();
+        lowerer.check_views()
+    });
+    if let Err(Stop::Error(error)) = lowered {
         return Err(error);
     }
-    lowerer.resolve_deferred_accesses();
     let (block, mut body) = (std::mem::take(&mut lowerer.block), Vec::new());
     lowerer.fill_holes(block, &mut body);
     let mut kernel = ir::Kernel {
@@ -97,10 +100,19 @@ impl Lowerer {
         (input, self.kernel.exprs.add(Expr::Input(input), ty))
     }
 
-    /// The reference for `&[T]`, `&Array<T, D>` or an image.
+    /// The reference for `&[T]`, `&Array<T, D>`, an image or one atomic.
     fn buffer(&mut self, name: &str, target: &Type, slot: usize, writable: bool) -> Flow<Value> {
         if let Some(Kind::Image(..)) = target.kind() {
             return self.image_parameter(name, target, slot, writable);
+        }
+        if target.kind() == Some(Kind::Atomic) {
+            let all = self.buffer(name, &target.clone().slice(), slot, writable)?;
+            let (all, first) = (
+                self.sequence(all.into(), false)?,
+                self.kernel.exprs.usize(0),
+            );
+            self.check_index(first, all.len)?;
+            return Ok(self.element(&all, first).reference());
         }
         let (slice, axes) = match target {
             Type::Struct(array) if array.kind == Kind::Array => {

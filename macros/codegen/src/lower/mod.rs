@@ -23,6 +23,7 @@ mod intrinsic;
 mod iterate;
 mod join;
 mod kernel;
+mod nested;
 mod operator;
 mod pattern;
 mod place;

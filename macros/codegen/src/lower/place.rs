@@ -252,6 +252,7 @@ impl Lowerer {
     pub(super) fn sequence(&mut self, operand: Operand, mutable: bool) -> Flow<Sequence> {
         let operand = self.peel(operand)?;
         let place = self.stored(operand, mutable);
+        let place = self.slice_behind(&place).unwrap_or(place);
         let (element, index, len, array) = match (&place.ty, place.len) {
             (Type::Slice(element), Some(len)) => (element, place.index, len, None),
             (&Type::Array(ref element, len), _) => {

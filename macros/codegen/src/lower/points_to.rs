@@ -44,6 +44,12 @@ impl References {
         self.loads.insert(loaded, cell);
     }
 
+    /// The cells that references in the cells below `end` can point to, once accesses are resolved.
+    pub fn held_before(&self, end: usize) -> impl Iterator<Item = usize> {
+        let older = self.contents.iter().filter(move |it| *it.0 < end);
+        older.flat_map(|it| it.1.keys().copied())
+    }
+
     pub fn note_store(&mut self, cell: ExprId, stored: ExprId) {
         self.stores.push((cell, stored));
     }
@@ -74,6 +80,12 @@ impl Lowerer {
             let choice = self.choose_cell(&access, &Vec::from_iter(cells.keys().copied()));
             self.holes.insert(access.hole, choice);
         }
+    }
+
+    /// The cells that `number` can name, by the code that has been lowered.
+    pub(super) fn targets_so_far(&mut self, number: ExprId) -> Vec<usize> {
+        while self.known_cell(number).is_none() && self.propagate() {}
+        self.targets(number).keys().copied().collect()
     }
 
     /// Follows each store once, and returns whether that found anything new.

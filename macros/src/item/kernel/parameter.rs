@@ -46,7 +46,7 @@ impl<'a> Parameter<'a> {
         );
         let passing = match bare_type(ty) {
             Type::Reference(it) if is_narrow_atomic(&it.elem) => {
-                Err("devices have atomics only for 32-bit and 64-bit numbers")
+                Err("devices have atomics only for 32-bit and 64-bit numbers; use `AtomicU32`")
             }
             Type::Reference(it) if it.mutability.is_some() && is_atomic(&it.elem) => {
                 Err("work items share atomics, so take them by `&`")
@@ -119,9 +119,7 @@ fn buffer(name: &Ident, reference: &TypeReference) -> Parsed {
                         "a kernel only writes an `OutputImage`; take it by `&mut`, or read an `&Image`",
                     );
                 }
-                _ if is_atomic(target) => {
-                    return Err("a kernel takes atomics as a slice, even of one");
-                }
+                _ if is_atomic(target) => (quote!(#target), None),
                 _ => (
                     quote_spanned!(span=> <#path as #private::Shared>::Element),
                     None,

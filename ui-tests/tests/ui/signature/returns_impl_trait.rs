@@ -1,8 +1,8 @@
 use typecl::prelude::*;
 
 #[device]
-pub fn evens(n: u32) -> impl Iterator<Item = u32> {
-    (0..n).step_by(2)
+pub fn scaling(factor: f32) -> impl Fn(f32) -> f32 {
+    move |x| factor * x
 }
 
 fn main() {}
