@@ -7,6 +7,7 @@ mod images;
 mod measure;
 mod opencl;
 mod plain;
+mod programs;
 mod report;
 mod runtime;
 
@@ -22,6 +23,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("plain", plain::run),
     ("images", images::run),
     ("algorithms", algorithms::run),
+    ("programs", programs::run),
     ("runtime", runtime::run),
 ];
 
