@@ -155,6 +155,9 @@ impl Properties {
         let is_pocl = platform == "Portable Computing Language";
         let target = Target {
             vendor,
+            // Oclgrind would call it a race.
+            loads_atomically: matches!(vendor, Vendor::Nvidia | Vendor::Cpu)
+                && platform != "Oclgrind",
             needs_plain_barriers: is_pocl,
             repeats_loads: is_pocl && !text(ffi::CL_DRIVER_VERSION)?.starts_with("3."),
             shuffle: shuffles.into_iter().find(|it| has(it.0)).map(|it| it.1),

@@ -78,7 +78,8 @@ impl<T: DeviceType, I: DeviceIterator + Iterator<Item = T>> ConsumerMethods for 
     }
 
     fn reduce(mut self, f: impl FnMut(T, T) -> T) -> Option<T> {
-        if intrinsic!(is_nested(self) as bool) {
+        // A search for the first item would be a second loop, which splits a GPU's warps.
+        if !intrinsic!(has_length(self) as bool) {
             return self.fold(None, |total: Option<T>, item| match total {
                 Some(total) => Some(f(total, item)),
                 None => Some(item),

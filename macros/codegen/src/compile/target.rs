@@ -18,6 +18,8 @@ pub struct Target {
     /// Whether its driver may repeat a load after a barrier in place of keeping the value, as
     /// PoCL 7 does.
     pub repeats_loads: bool,
+    /// Whether a `volatile` load is a relaxed atomic one.
+    pub loads_atomically: bool,
     /// What it has beyond OpenCL C 1.2.
     pub vendor: Vendor,
     /// Whether it has `cl_khr_3d_image_writes`.
@@ -57,6 +59,7 @@ impl Target {
         shuffle: None,
         needs_plain_barriers: false,
         repeats_loads: false,
+        loads_atomically: false,
         vendor: Vendor::Cpu,
         writes_3d_images: true,
         constant_bytes: 64 * 1024,

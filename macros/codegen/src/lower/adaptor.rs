@@ -36,7 +36,7 @@ impl Lowerer {
             }
             ("generate", [_, _, _], _) => Ok(stage(Stage::Generator, arguments)),
             ("is_passive", [iterator], _) => Ok(self.bool_value(is_passive(&iterator.ty))),
-            ("is_nested", [iterator], _) => Ok(self.bool_value(is_nested(&iterator.ty))),
+            ("has_length", [iterator], _) => Ok(self.bool_value(has_length(&iterator.ty))),
             ("remainder", [chunks], _) => self.remainder(chunks),
             ("skip", [inner, count], _) => self.stride([inner.clone(), one, count.clone()]),
             ("step_by", [inner, step], _) => self.stride([inner.clone(), step.clone(), zero]),

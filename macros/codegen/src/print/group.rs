@@ -15,6 +15,7 @@ const LOCAL_INDEX: &str =
 #[derive(Default)]
 pub struct Sharing {
     vendor: Vendor,
+    loads_atomically: bool,
     shuffle: Option<&'static str>,
     /// Whether other work items' writes may be meant to be seen, which `restrict` would forbid.
     pub shares_memory: bool,
@@ -28,6 +29,7 @@ impl Sharing {
     pub fn of(kernel: &Kernel, target: &Target) -> Result<Self, Unsupported> {
         let mut sharing = Self {
             vendor: target.vendor,
+            loads_atomically: target.loads_atomically,
             // The test for it would put the barriers of the other way under a condition.
             shuffle: target.shuffle.filter(|_| !target.needs_plain_barriers),
             ..Self::default()
@@ -149,7 +151,15 @@ impl Printer<'_> {
             self.arguments(operands),
         );
         let (declaration, ty) = (self.declare(value, "previous"), type_name(ty));
-        self.line(format_args!("const {declaration} = {function}(&((volatile __{space} {ty} *){name})[{index}], {arguments});"));
+        let place = format!("((volatile __{space} {ty} *){name})[{index}]");
+        // OpenCL 1.2 has no atomic load, so the library asks for an update that changes nothing.
+        let is_load = op == AtomicOp::Or && self.kernel.exprs.bits(operands[0]) == Some(0);
+        if is_load && self.options.sharing.loads_atomically {
+            return self.line(format_args!("const {declaration} = {place};"));
+        }
+        self.line(format_args!(
+            "const {declaration} = {function}(&{place}, {arguments});"
+        ));
     }
 }
 
