@@ -20,6 +20,7 @@ const OPERATORS: &[(&str, &[(&str, &str)])] = &[
     ("IndexMut", &[("index_mut", "IndexMut")]),
     ("Clone", &[("clone", "Clone")]),
     ("From", &[("from", "From")]),
+    ("TryFrom", &[("try_from", "TryFrom")]),
     ("Sum", &[("sum", "Sum")]),
     ("Product", &[("product", "Product")]),
     ("PartialEq", &[("eq", "Eq"), ("ne", "Ne")]),

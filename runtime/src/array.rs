@@ -225,6 +225,7 @@ impl<T: DeviceType, I: DeviceType, const D: usize> Index<I> for Array<T, D> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: DeviceType, I: DeviceType, const D: usize> Operator<op::IndexMut, I> for Array<T, D> {
     fn callee() -> Option<typecl_codegen::lower::Callee> {
         <Self as Operator<op::Index, I>>::callee()

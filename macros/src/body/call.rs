@@ -45,6 +45,7 @@ const HIGHER_ORDER: [&[&str]; 3] = [
         "min_by_key",
         "from_fn",
         "position",
+        "rposition",
         "inspect",
         "map_while",
         "partition_point",

@@ -135,8 +135,13 @@ impl Facts {
             quote!((|| { #open #private::append(&mut #facts, &[#(#makers),*]); })();)
         });
         let groups = (0..self.groups.len()).map(group);
+        // A bound that a callee fails also fails for its slot. At one span, rustc reports it once.
+        let lone = lone.iter().map(|slot| {
+            let private = crate::syntax::private(slot.span());
+            quote_spanned!(slot.span()=> let #slot = #private::slot();)
+        });
         (
-            quote!(#(let #lone = #private::slot();)* #(let #groups = [];)*),
+            quote!(#(#lone)* #(let #groups = [];)*),
             quote!({ let mut #facts = ::std::vec::Vec::from([#(#first),*]); #(#others)* #facts }),
         )
     }

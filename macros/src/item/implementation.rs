@@ -28,10 +28,15 @@ const REFUSED: &[(&[&str], &str)] = &[
         "name the field, or add a method that returns it",
     ),
     (
-        &["Iterator", "IntoIterator"],
+        &[
+            "Iterator",
+            "IntoIterator",
+            "DoubleEndedIterator",
+            "ExactSizeIterator",
+        ],
         "add a method that returns `impl Iterator`, as `iter::from_fn` makes one",
     ),
-    (&["Into"], "implement `From`"),
+    (&["Into", "TryInto"], "implement `From` or `TryFrom`"),
     (
         &["Debug", "Display"],
         "the host formats what a kernel prints, so remove `#[device]`",

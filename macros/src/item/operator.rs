@@ -52,7 +52,7 @@ pub fn expand(item: &ItemImpl, origin: Origin, errors: &mut Errors) -> TokenStre
         // Other operators are not offered as methods, so nothing can hide them.
         let is_method = matches!(
             &**method_name,
-            "clone" | "from" | "eq" | "partial_cmp" | "cmp"
+            "clone" | "from" | "try_from" | "eq" | "partial_cmp" | "cmp"
         );
         let check =
             (is_method && origin != Origin::Builtin).then(|| unhidden(item, path, &function));
@@ -81,7 +81,7 @@ fn over_any_iterator(method: &ImplItemFn, item: &TokenStream) -> ImplItemFn {
     method
 }
 
-/// Outside the trait's own impl, `Self::Output` must say whose it is.
+/// Outside the trait's own impl, `Self::Output` and `Self::Error` must say whose they are.
 fn qualify_output(method: &ImplItemFn, path: &syn::Path) -> ImplItemFn {
     let owner = match last_name(path).as_str() {
         "IndexMut" => {
@@ -97,7 +97,7 @@ fn qualify_output(method: &ImplItemFn, path: &syn::Path) -> ImplItemFn {
             TokenTree::Punct(colon),
             TokenTree::Ident(name),
             ..,
-        ] if ty == "Self" && colon.as_char() == ':' && name == "Output" => {
+        ] if ty == "Self" && colon.as_char() == ':' && (name == "Output" || name == "Error") => {
             Some((4, quote!(<#ty as #owner>::#name)))
         }
         _ => None,

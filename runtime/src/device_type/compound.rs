@@ -2,7 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
+use std::marker::PhantomData;
 use std::num::{FpCategory, Wrapping};
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
@@ -203,25 +204,49 @@ unsafe impl<T: Element + PartialOrd> Element for Range<T> {
     }
 }
 
-impl<T: DeviceType> DeviceType for Wrapping<T> {
-    const PLAIN: bool = T::PLAIN;
-    const SCALARS: usize = T::SCALARS;
+macro_rules! wrappers {
+    ($($ty:ident)*) => {$(
+        impl<T: DeviceType> DeviceType for $ty<T> {
+            const PLAIN: bool = T::PLAIN;
+            const SCALARS: usize = T::SCALARS;
 
-    fn describe() -> Type {
-        laid_out::<Self>(Type::tuple([T::describe()]), &[0])
-    }
+            fn describe() -> Type {
+                laid_out::<Self>(Type::tuple([T::describe()]), &[0])
+            }
 
-    #[inline]
-    fn flatten(&self, bits: &mut Vec<u64>) {
-        self.0.flatten(bits);
-    }
+            #[inline]
+            fn flatten(&self, bits: &mut Vec<u64>) {
+                self.0.flatten(bits);
+            }
+        }
+
+        // SAFETY: it is transparent.
+        unsafe impl<T: Element> Element for $ty<T> {
+            #[inline]
+            fn unflatten(bits: &[u64]) -> Option<Self> {
+                T::unflatten(bits).map(Self)
+            }
+        }
+    )*};
 }
 
-// SAFETY: a `Wrapping` is transparent.
-unsafe impl<T: Element> Element for Wrapping<T> {
-    #[inline]
-    fn unflatten(bits: &[u64]) -> Option<Self> {
-        T::unflatten(bits).map(Self)
+wrappers!(Reverse Wrapping);
+
+impl<T: ?Sized> DeviceType for PhantomData<T> {
+    const PLAIN: bool = true;
+    const SCALARS: usize = 0;
+
+    fn describe() -> Type {
+        <()>::describe()
+    }
+
+    fn flatten(&self, _: &mut Vec<u64>) {}
+}
+
+// SAFETY: it has no bytes.
+unsafe impl<T: ?Sized + Send + Sync + 'static> Element for PhantomData<T> {
+    fn unflatten(_: &[u64]) -> Option<Self> {
+        Some(Self)
     }
 }
 

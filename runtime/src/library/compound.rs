@@ -2,7 +2,7 @@
 //! the elements' own, so an impl that is written by hand counts.
 
 use std::array;
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 use std::marker::PhantomData;
 use std::num::{FpCategory, Wrapping};
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
@@ -232,6 +232,29 @@ tuples!(A B C D E F G H I J K L);
 
 comparisons!([T] Wrapping<T> = fields_equal, fields_partial_order, fields_order<Wrapping<T>, T, ()>);
 operators!([T: Cloneable] Wrapping<T>: op::Clone, () = clone_fields<Wrapping<T>, T, ()>;);
+
+comparisons!([T] Reverse<T> = reverses_equal, reverses_partial_order, reverses_order<T>);
+
+operators! {
+    [T: Cloneable] Reverse<T>: op::Clone, () = clone_fields<Reverse<T>, T, ()>;
+    [T: ?Sized] PhantomData<T>: op::Clone, () = copy<PhantomData<T>>;
+    [T: ?Sized] PhantomData<T>: op::Eq, PhantomData<T> = tags_equal<PhantomData<T>>;
+}
+
+#[builtin]
+fn reverses_equal<T: Equatable>(a: &Reverse<T>, b: &Reverse<T>) -> bool {
+    a.0 == b.0
+}
+
+#[builtin]
+fn reverses_partial_order<T: PartiallyOrdered>(a: &Reverse<T>, b: &Reverse<T>) -> Option<Ordering> {
+    partial_order(&b.0, &a.0)
+}
+
+#[builtin]
+fn reverses_order<T: TotallyOrdered>(a: &Reverse<T>, b: &Reverse<T>) -> Ordering {
+    order(&b.0, &a.0)
+}
 
 macro_rules! ranges {
     ($($range:ident: $rest:ty;)*) => {$(operators! {

@@ -184,6 +184,17 @@ impl<T: DeviceType, I: DeviceIterator + Iterator<Item = T>> ConsumerMethods for 
         None
     }
 
+    fn rposition(#[drained] &mut self, predicate: impl FnMut(T) -> bool) -> Option<usize> {
+        let mut index = intrinsic!(remaining(self) as usize);
+        for item in intrinsic!(rev(self)) {
+            index = index.wrapping_sub(1);
+            if predicate(item) {
+                return Some(index);
+            }
+        }
+        None
+    }
+
     fn find(#[drained] &mut self, predicate: impl FnMut(&T) -> bool) -> Option<T> {
         for item in self {
             if predicate(&item) {

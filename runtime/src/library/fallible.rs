@@ -1,4 +1,4 @@
-//! `TryFrom` between integers, and from a slice to an array.
+//! `TryFrom` between integers, from a slice to an array, and for users' types.
 
 use std::array::{self, TryFromSliceError};
 use std::convert::Infallible;
@@ -11,7 +11,7 @@ use super::Int;
 use super::compound::{Derived, Provided, tags_equal};
 use super::operators::{copy, operators};
 use super::slice::{Sequence, at};
-use crate::witness::op;
+use crate::witness::{Operator, op};
 use crate::{DeviceType, Element};
 
 /// Errors that hold nothing, each with its one value.
@@ -61,14 +61,20 @@ fn narrow<T: Int, U: Int, E: DeviceType>(value: T) -> Result<U, E> {
     }
 }
 
-#[builtin(low)]
-impl<T: Int> TryIntMethods for T {
-    fn try_from<U: Int, E: DeviceType>(value: U) -> Result<T, E> {
-        narrow(value)
+// To the compiler, `Infallible` is the same type as this error.
+operators!([T: Int, U: Int] U: op::TryFrom, T = narrow<T, U, TryFromIntError>;);
+
+#[builtin(lowest)]
+impl<T: DeviceType> TryMethods for T {
+    fn try_from<U: DeviceType, R>(value: U) -> R
+    where
+        T: Operator<op::TryFrom, U>,
+    {
+        overloaded!(<T as TryFrom<U>>::call(value) as R)
     }
 
-    fn try_into<U: Int, E: DeviceType>(self) -> Result<U, E> {
-        narrow(self)
+    fn try_into<U: Operator<op::TryFrom, T>, E>(self) -> Result<U, E> {
+        overloaded!(<U as TryFrom<T>>::call(self) as _)
     }
 }
 
@@ -104,9 +110,20 @@ impl<T: DeviceType, S: Sequence<Element = T> + ?Sized> TrySliceMethods for S {
     }
 }
 
-#[builtin(low)]
+operators! {
+    [T: DeviceType, const N: usize] [T; N]: op::TryFrom, &[T] = to_array<T, N, [T; N], TryFromSliceError>;
+    [T: DeviceType, const N: usize] [T; N]: op::TryFrom, &mut [T] = to_array<T, N, [T; N], TryFromSliceError>;
+    [T: DeviceType, const N: usize] &[T; N]: op::TryFrom, &[T] = to_array<T, N, &[T; N], TryFromSliceError>;
+    [T: DeviceType, const N: usize] &mut [T; N]: op::TryFrom, &mut [T] = to_array<T, N, &mut [T; N], TryFromSliceError>;
+}
+
+/// For a reference, [`TryMethods`] would find the impl of its target.
+#[builtin]
 impl<T: DeviceType, const N: usize, A: FromSlice<T, N>> TryArrayMethods for A {
-    fn try_from<S: DeviceType, E: DeviceType>(slice: S) -> Result<A, E> {
-        to_array::<T, N, A, E>(intrinsic!(same(slice) as _))
+    fn try_from<U: DeviceType, R>(value: U) -> R
+    where
+        A: Operator<op::TryFrom, U>,
+    {
+        overloaded!(<A as TryFrom<U>>::call(value) as R)
     }
 }

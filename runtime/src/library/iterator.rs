@@ -1,9 +1,9 @@
 //! Iterators and their adaptors, which the compiler has built in.
 
 use std::iter::{
-    Chain, Cloned, Copied, Enumerate, Filter, FilterMap, FlatMap, Flatten, FromFn, Inspect, Map,
-    MapWhile, Once, Repeat, RepeatWith, Rev, Scan, Skip, SkipWhile, StepBy, Successors, Take,
-    TakeWhile, Zip,
+    Chain, Cloned, Copied, Cycle, Enumerate, Filter, FilterMap, FlatMap, Flatten, FromFn, Fuse,
+    Inspect, Map, MapWhile, Once, Peekable, Repeat, RepeatWith, Rev, Scan, Skip, SkipWhile, StepBy,
+    Successors, Take, TakeWhile, Zip,
 };
 use std::marker::PhantomData;
 use std::ops::{Range, RangeFrom, RangeInclusive};
@@ -54,6 +54,14 @@ iterables! {
     [T] &mut Option<T>;
 }
 
+// Nothing can make these, and so a chain gets one error and not one for each later stage.
+iterables! {
+    [I] Cycle<I>;
+    [I] Fuse<I>;
+    [I: Iterator] Peekable<I>;
+    [T] slice::RChunks<'_, T>;
+}
+
 iterables! {
     [T: Int] Range<T>;
     [T: Int] RangeInclusive<T>;
@@ -66,6 +74,7 @@ iterables! {
     [T] slice::ChunksExact<'_, T>;
     [T] slice::ChunksExactMut<'_, T>;
     [T] slice::Windows<'_, T>;
+    [T, const N: usize] slice::ArrayWindows<'_, T, N>;
     [T] option::IntoIter<T>;
     [T] option::Iter<'_, T>;
     [T] option::IterMut<'_, T>;

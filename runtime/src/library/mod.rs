@@ -55,7 +55,7 @@ pub use unsigned::Unsigned;
 pub mod methods {
     pub use super::character::{AsciiMethods as _, CharMethods as _};
     pub use super::consumer::ConsumerMethods as _;
-    pub use super::fallible::{TryArrayMethods as _, TryIntMethods as _, TrySliceMethods as _};
+    pub use super::fallible::{TryArrayMethods as _, TryMethods as _, TrySliceMethods as _};
     pub use super::float::FloatMethods as _;
     #[cfg(feature = "half")]
     pub use super::half::HalfMethods as _;

@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::mem::replace;
+use std::option;
 
 use typecl_macros::builtin;
 
@@ -29,6 +30,14 @@ impl<T: DeviceType> OptionMethods for Option<T> {
 
     fn is_none_or(self, f: impl FnOnce(T) -> bool) -> bool {
         self.map_or(true, f)
+    }
+
+    fn iter(&self) -> option::Iter<'_, T> {
+        intrinsic!(into_iter(self) as _)
+    }
+
+    fn iter_mut(&mut self) -> option::IterMut<'_, T> {
+        intrinsic!(into_iter(self) as _)
     }
 
     fn as_ref(&self) -> Option<&T> {

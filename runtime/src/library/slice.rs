@@ -4,7 +4,9 @@
 use std::array;
 use std::cmp::Ordering;
 use std::mem::swap;
-use std::slice::{Chunks, ChunksExact, ChunksExactMut, ChunksMut, Iter, IterMut, Windows};
+use std::slice::{
+    ArrayWindows, Chunks, ChunksExact, ChunksExactMut, ChunksMut, Iter, IterMut, Windows,
+};
 
 use typecl_macros::builtin;
 
@@ -219,6 +221,11 @@ impl<T: DeviceType, S: Sequence<Element = T> + ?Sized> SliceMethods for S {
     fn windows(self: &[T], size: usize) -> Windows<'_, T> {
         assert!(size != 0, "window size must be non-zero");
         intrinsic!(windows(self, size) as _)
+    }
+
+    fn array_windows<const N: usize>(self: &[T]) -> ArrayWindows<'_, T, N> {
+        let as_array = |window: &[T]| intrinsic!(as_arrays(window) as &[T; N]);
+        intrinsic!(map(self.windows(N), as_array) as _)
     }
 
     fn swap(self: &mut [T], a: usize, b: usize) {

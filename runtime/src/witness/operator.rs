@@ -16,7 +16,7 @@ pub mod op {
         Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not
         AddAssign SubAssign MulAssign DivAssign RemAssign
         BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign
-        Eq Ne Lt Le Gt Ge PartialCmp Cmp Index IndexMut Clone From Try Sum Product
+        Eq Ne Lt Le Gt Ge PartialCmp Cmp Index IndexMut Clone From TryFrom Try Sum Product
     }
 }
 

@@ -35,6 +35,19 @@ fn of_private_arrays_and_constants() {
                 .map(|[first, rest @ ..]| digest(rest) + *first as u64);
             Some(total(v[a..b].as_chunks().0) + digest(v[a..b].as_chunks::<2>().1));
             Some(total(v[1..b].as_chunks().0));
+            v[a..b]
+                .array_windows()
+                .map(|[x, y]| u64::from(x * y))
+                .reduce(|x, y| 50 * x + y);
+            v[a..b]
+                .iter()
+                .rposition(|it| it % 3 == 0)
+                .map(|it| it as u64);
+            v[a..b].first().iter().map(|it| u64::from(**it)).next();
+            {
+                v[a..b].sort_by_key(|it| std::cmp::Reverse(it % 3));
+                Some(digest(&v))
+            };
             Some(digest(v[a..b].as_chunks::<2>().0.as_flattened()));
             v[a..b].as_chunks().0.last_chunk::<2>().map(|it| total(it));
             Some(total(

@@ -105,3 +105,29 @@ fn derived_impls_go_field_by_field() {
         }
     );
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, DeviceType)]
+struct Tagged<Unit>(u8, std::marker::PhantomData<Unit>);
+
+#[typecl::device]
+impl<Unit> TryFrom<i32> for Tagged<Unit> {
+    type Error = bool;
+
+    fn try_from(value: i32) -> Result<Self, Self::Error> {
+        let narrow = value.try_into().map_err(|_| value < 0)?;
+        Ok(Self(narrow, std::marker::PhantomData))
+    }
+}
+
+#[test]
+fn a_type_with_a_marker_has_its_own_try_from() {
+    type Outcome = Result<Tagged<f32>, bool>;
+    let outcomes = same_as_host!([-1, 7, 300], |x: i32| -> (Outcome, bool) {
+        (
+            x.try_into(),
+            Tagged::<f32>::try_from(x).clone() == 7.try_into(),
+        )
+    });
+    let errors = results(outcomes).into_iter().map(|it| it.0.err());
+    assert_eq!(Vec::from_iter(errors), [Some(true), None, Some(false)]);
+}
