@@ -122,6 +122,16 @@ pub fn is_capitalised(name: &str) -> bool {
     name.trim_start_matches('_').starts_with(char::is_uppercase)
 }
 
+/// Whether a name is in a script that has no capitals.
+pub fn is_caseless(name: &str) -> bool {
+    name.starts_with(|it: char| it.is_alphabetic() && !it.is_lowercase() && !it.is_uppercase())
+}
+
+/// Whether some edition reserves a word.
+pub fn is_keyword(word: &Ident) -> bool {
+    word == "gen" || syn::parse2::<Ident>(quote!(#word)).is_err()
+}
+
 /// Replaces tokens at any depth. `replace` sees the rest of a group, and may give what stands for
 /// its first few tokens.
 pub fn substitute(

@@ -1,15 +1,19 @@
 //! Panics and prints. The device sends the arguments, and the host passes them to the real
 //! `format!`, so every format means what it does in Rust.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::parse::Parser;
 use syn::{Expr, Lit, LitStr, parse_quote};
 use typecl_codegen::tree::{self, ExprKind, Report};
 
 use super::known::Known;
 use super::witness::peeled;
 use super::{Translated, Translator};
-use crate::syntax::{bare_expr, hidden, last_name, private};
+use crate::syntax::{bare_expr, hidden, is_keyword, last_name, private};
 
 /// A format string and its arguments.
 pub struct Message {
@@ -51,25 +55,29 @@ impl Message {
     }
 
     /// The names that the format uses as values, widths or precisions.
-    fn names(&self) -> Vec<String> {
-        let text = self.format.value().replace("{{", "");
-        let is_word = |it: char| it.is_alphanumeric() || it == '_';
-        let mut names = Vec::new();
-        for (hole, _) in text.split('{').skip(1).filter_map(|it| it.split_once('}')) {
-            let (value, options) = hole.split_once(':').unwrap_or((hole, ""));
-            let counts = options
-                .rsplit('$')
-                .skip(1)
-                .filter_map(|it| it.rsplit(|it| !is_word(it)).next());
-            names.extend(
-                counts
-                    .map(|it| it.trim_start_matches('0'))
-                    .chain([value.trim()])
-                    .map(String::from),
-            );
+    fn names(&self) -> BTreeSet<String> {
+        let is_word = |it: char| it.is_alphanumeric() || it == '_' || !it.is_ascii();
+        let (text, mut names) = (self.format.value(), BTreeSet::new());
+        let mut rest = &*text;
+        while let Some((_, hole)) = rest.split_once('{') {
+            if let Some(after) = hole.strip_prefix('{') {
+                rest = after;
+                continue;
+            }
+            let (value, mut options) = hole.split_at(hole.find([':', '}']).unwrap_or(0));
+            if let Some(after) = options.strip_prefix(':') {
+                // Any character may be the fill, a brace too.
+                let mut aligned = after.chars();
+                if let Some('<' | '^' | '>') = aligned.nth(1) {
+                    options = aligned.as_str();
+                }
+            }
+            (options, rest) = options.split_once('}').unwrap_or_default();
+            let counts = options.rsplit('$').skip(1);
+            let counts = counts.filter_map(|it| it.rsplit(|it| !is_word(it)).next());
+            names.extend(counts.map(|it| it.trim_start_matches('0').to_owned()));
+            names.insert(value.trim().to_owned());
         }
-        names.sort();
-        names.dedup();
         names
     }
 }
@@ -81,6 +89,16 @@ impl ToTokens for Message {
         } = self;
         tokens.extend(quote!(#format #(, #arguments)*));
     }
+}
+
+/// What a word in a format captures. `{type}` is the variable `r#type`.
+fn identifier(word: &str, span: Span) -> Option<Ident> {
+    let mut name = Ident::parse_any.parse_str(word).ok()?;
+    if is_keyword(&name) && !matches!(word, "self" | "Self" | "super" | "crate" | "_") {
+        name = syn::parse_str(&format!("r#{word}")).ok()?;
+    }
+    name.set_span(span);
+    Some(name)
 }
 
 /// Whether the host can evaluate an argument by itself.
@@ -115,14 +133,8 @@ impl Translator {
             Expr::Assign(named) => (Some(named.left.to_token_stream()), *named.right),
             positional => (None, positional),
         }));
-        for name in names
-            .iter()
-            .filter(|name| syn::parse_str::<Ident>(name).is_ok() || *name == "self")
-        {
-            let name = Ident::new(name, format.span());
-            let is_given = arguments
-                .iter()
-                .any(|it| it.0.as_ref().is_some_and(|it| name == it.to_string()));
+        for name in names.iter().filter_map(|it| identifier(it, format.span())) {
+            let is_given = (arguments.iter().flat_map(|it| &it.0)).any(|it| name == it.to_string());
             if !is_given && self.variable(&mut parse_quote!(#name)).is_some() {
                 arguments.push((Some(name.to_token_stream()), parse_quote!(#name)));
             }

@@ -11,7 +11,8 @@ use super::Translator;
 use super::known::{Known, Primitive};
 use super::witness::{owner_of, primitive_slot, rewrite, tie_coerced, tie_in_place};
 use crate::syntax::{
-    bare_expr, companion_name, hidden, is_capitalised, is_primitive_name, last_segment, private,
+    bare_expr, companion_name, hidden, is_capitalised, is_caseless, is_primitive_name,
+    last_segment, private,
 };
 
 pub type Arguments = Punctuated<Expr, Token![,]>;
@@ -174,8 +175,9 @@ impl Translator {
         let segment = last_segment(&path.path);
         let (span, prefix) = (segment.ident.span(), prefix(path));
         let (private, is_std_trait) = (private(span), owner.is_some_and(|it| TRAITS.contains(&it)));
-        let is_type =
-            owner.is_some_and(|it| is_capitalised(it) || is_primitive_name(it) || it == "f16");
+        let is_type = owner.is_some_and(|it| {
+            is_capitalised(it) || is_caseless(it) || is_primitive_name(it) || it == "f16"
+        });
         let slot = match (&path.qself, first) {
             (Some(qself), _) if qself.position + 1 == path.path.segments.len() => {
                 if qself.position > 0 && !is_std_trait {

@@ -149,7 +149,7 @@ impl Scopes {
     }
 
     pub fn enter_label(&mut self, label: Option<&syn::Label>, is_loop: bool) -> LabelId {
-        let (id, name) = (self.new_label(), label.map(|it| it.name.ident.clone()));
+        let (id, name) = (self.new_label(), label.map(|it| it.name.ident.unraw()));
         self.labels.push(Label { id, name, is_loop });
         id
     }
@@ -165,7 +165,7 @@ impl Scopes {
             None => labels.find(|it| it.is_loop).map(|it| it.id),
             Some(name) => {
                 let named = labels.filter_map(|it| Some((it.name.as_ref()?, it.id)));
-                let same = named.filter(|it| *it.0 == name.ident);
+                let same = named.filter(|it| *it.0 == name.ident.unraw());
                 resolve(name.ident.span(), same.map(|it| (it.0.span(), it.1)))
             }
         };

@@ -8,7 +8,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Data, DeriveInput, Fields, Member, Type};
 
-use crate::syntax::{Errors, check_nesting, generated, private};
+use crate::syntax::{Errors, check_nesting, generated, is_caseless, private};
 
 /// A struct as an enum of one variant, or one variant of an enum.
 struct Variant<'a> {
@@ -50,6 +50,20 @@ pub fn expand(tokens: TokenStream) -> TokenStream {
         .unwrap_or_else(syn::Error::into_compile_error)
 }
 
+/// In a script without capitals, nothing else would say why a constructor is taken for a function.
+fn check_constructors(input: &DeriveInput, errors: &mut Errors) {
+    let mut check = |name: &Ident, fields: &Fields| {
+        if matches!(fields, Fields::Unnamed(_)) && is_caseless(&name.to_string()) {
+            errors.add(name, "a kernel tells a constructor from a function by its capital; start this name with one, or name the fields");
+        }
+    };
+    match &input.data {
+        Data::Struct(data) => check(&input.ident, &data.fields),
+        Data::Enum(data) => (data.variants.iter()).for_each(|it| check(&it.ident, &it.fields)),
+        Data::Union(_) => {}
+    }
+}
+
 fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
     let variants = match &input.data {
         Data::Struct(data) => vec![Variant::new(quote!(Self), &data.fields)],
@@ -69,6 +83,7 @@ fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
         ));
     }
     let mut errors = Errors::default();
+    check_constructors(input, &mut errors);
     let layout = layout::expand(input, &variants)?;
     let operators = operators::expand(input, &variants, &mut errors);
     let errors = errors.into_tokens();

@@ -9,10 +9,11 @@ pub mod operator;
 mod traits;
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::Item;
+use syn::ext::IdentExt;
 
-use crate::syntax::{Errors, check_nesting, runtime, substitute};
+use crate::syntax::{Errors, check_nesting, is_keyword, runtime, substitute};
 use crate::{bounds, cfg};
 
 #[derive(Clone, Copy)]
@@ -24,11 +25,14 @@ pub enum Attribute {
 
 pub fn expand(attribute: Attribute, options: TokenStream, tokens: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let expansion = match check_nesting(&tokens).and_then(|()| parse(&tokens)) {
-        Ok(item) => match cfg::split(&item, &again(attribute, &options)) {
+    let parsed = check_nesting(&tokens).and_then(|()| {
+        let text = tokens.to_string();
+        Ok((parse(&with_one_spelling(&tokens, &text))?, text))
+    });
+    let expansion = match parsed {
+        Ok((item, text)) => match cfg::split(&item, &again(attribute, &options)) {
             Some(copies) => copies,
             None => {
-                let text = tokens.to_string();
                 let expansion = expand_item(attribute, options, item, tokens, &mut errors);
                 without_our_attributes(expansion, &text, attribute)
             }
@@ -40,6 +44,19 @@ pub fn expand(attribute: Attribute, options: TokenStream, tokens: TokenStream) -
     };
     let errors = errors.into_tokens();
     quote!(#expansion #errors)
+}
+
+/// `r#x` and `x` are one name, so only keywords stay raw. `text` is that of `tokens`.
+fn with_one_spelling(tokens: &TokenStream, text: &str) -> TokenStream {
+    if !text.contains("r#") {
+        return tokens.clone();
+    }
+    substitute(tokens.clone(), &|tokens| match &tokens[0] {
+        TokenTree::Ident(name) if !is_keyword(&name.unraw()) => {
+            Some((1, name.unraw().into_token_stream()))
+        }
+        _ => None,
+    })
 }
 
 /// syn wants a `;` after a `$body:block` statement, which rustc does not, unless it is a plain block.
