@@ -81,6 +81,19 @@ impl<'a> Function<'a> {
         numbers.map(|it| it.ident.to_string()).collect()
     }
 
+    fn is_generic(&self) -> bool {
+        let mut generics = self.outer.into_iter().chain([&self.signature.generics]);
+        let inputs = &self.signature.inputs;
+        match self.origin {
+            Origin::Builtin => false,
+            Origin::Trait => true,
+            _ => {
+                generics.any(|it| it.type_params().next().is_some())
+                    || quote!(#inputs).to_string().contains("impl ")
+            }
+        }
+    }
+
     fn receiver_type(&self, receiver: &syn::Receiver) -> Type {
         match (self.self_type, &receiver.colon_token, &receiver.reference) {
             (Some(ty), None, None) => ty.clone(),
@@ -142,6 +155,7 @@ impl<'a> Function<'a> {
             slots: slots.collect(),
             types,
             numbers: self.numbers(),
+            is_generic: self.is_generic(),
         };
         // After an error the companion still exists, so that callers get no second one.
         let definition = block.and_then(|block| body::translate(source, block, errors));

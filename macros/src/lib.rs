@@ -11,6 +11,7 @@ mod cfg;
 mod companion;
 mod derive;
 mod item;
+mod nesting;
 mod runtime_name;
 mod syntax;
 

@@ -5,9 +5,6 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use typecl_codegen::Scalar;
 
-/// How deep brackets and expressions may nest. rustc gives a macro only so much stack.
-pub const MAX_NESTING: usize = 256;
-
 /// The runtime crate.
 pub fn runtime(span: Span) -> TokenStream {
     let name = Ident::new(crate::runtime_name::get(), span);
@@ -153,29 +150,6 @@ pub fn substitute(
         rest = &rest[used..];
     }
     out
-}
-
-/// Refuses brackets that nest deeper than [`MAX_NESTING`], before anything recurses into them.
-pub fn check_nesting(tokens: &TokenStream) -> syn::Result<()> {
-    let mut open = vec![tokens.clone().into_iter()];
-    while let Some(innermost) = open.last_mut() {
-        match innermost.next() {
-            None => drop(open.pop()),
-            Some(TokenTree::Group(group)) if open.len() > MAX_NESTING => {
-                return Err(too_deep(group.span_open()));
-            }
-            Some(TokenTree::Group(group)) => open.push(group.stream().into_iter()),
-            Some(_) => {}
-        }
-    }
-    Ok(())
-}
-
-pub fn too_deep(span: Span) -> syn::Error {
-    let message = format!(
-        "device code may nest {MAX_NESTING} levels deep; move a part of this into a variable or a function"
-    );
-    syn::Error::new(span, message)
 }
 
 /// Gathers errors, so that all are reported at once.

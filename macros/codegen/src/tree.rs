@@ -127,8 +127,9 @@ pub enum ExprKind {
     And(Expr, Expr),
     Or(Expr, Expr),
     Assign(Expr, Expr),
-    /// `+=` and its like.
-    Update(Operator, Expr, Expr, Option<FactId>),
+    /// `+=` and its like. The second fact is a `bool`: whether the left side is evaluated first
+    /// although the operator is a primitive one, as it is on a type parameter.
+    Update(Operator, Expr, Expr, Option<FactId>, Option<FactId>),
     Cast(Expr, Scalar),
     /// `as` or an implicit coercion, to the type in a fact.
     Convert(Expr, FactId),

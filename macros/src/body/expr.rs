@@ -11,10 +11,8 @@ use super::known::Known;
 use super::literal::{as_literal, is_untyped};
 use super::witness::drop_hint;
 use super::{Translated, Translator, located};
-use crate::syntax::{
-    MAX_NESTING, hidden, is_primitive_name, last_name, last_segment, private, scalar_named,
-    too_deep,
-};
+use crate::nesting::{MAX_NESTING, too_deep};
+use crate::syntax::{hidden, is_primitive_name, last_name, last_segment, private, scalar_named};
 
 pub fn member_name(member: &syn::Member) -> String {
     match member {

@@ -62,12 +62,15 @@ pub struct Source<'a> {
     pub types: Vec<syn::Type>,
     /// The type parameters that stand for numbers.
     pub numbers: Vec<String>,
+    /// Whether a user's type parameter is in scope.
+    pub is_generic: bool,
 }
 
 struct Translator {
     name: Ident,
     origin: Origin,
     numbers: Vec<String>,
+    is_generic: bool,
     scopes: Scopes,
     facts: Facts,
     errors: Errors,
@@ -123,6 +126,7 @@ pub fn translate(source: Source, block: &syn::Block, errors: &mut Errors) -> Opt
         name: source.signature.ident.clone(),
         origin: source.origin,
         numbers: source.numbers.clone(),
+        is_generic: source.is_generic,
         scopes: Scopes::default(),
         facts: Facts::default(),
         errors: refusal::check(source.signature, block),

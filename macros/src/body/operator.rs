@@ -50,6 +50,13 @@ fn at_bracket(index: tree::Expr, bracket: Span) -> tree::Expr {
     located(ExprKind::Block(Vec::new(), Some(index)), bracket)
 }
 
+fn is_named_place(expr: &Expr) -> bool {
+    match bare_expr(expr) {
+        Expr::Field(field) => is_named_place(&field.base),
+        other => matches!(other, Expr::Path(_)),
+    }
+}
+
 impl Translator {
     pub(super) fn unary(&mut self, expr: &mut Expr) -> Translated {
         let Expr::Unary(unary) = expr else {
@@ -103,6 +110,9 @@ impl Translator {
             true => a.clone().or_number(b.clone()),
             false => Known::Nothing,
         };
+        // Where the left side is a variable or its field, the order cannot show.
+        let order = (assigns && !is_primitive && self.is_generic && !is_named_place(&binary.left))
+            .then(|| self.facts.slot("constant", binary.op.span()));
         let fact = (!is_primitive).then(|| {
             let (op, span) = (binary.op, binary.op.span());
             let name = format!("{operator:?}{}", if assigns { "Assign" } else { "" });
@@ -118,9 +128,17 @@ impl Translator {
                 false => tie_coerced(&mut binary.right, &b, span),
             }
             let (left, right) = (&binary.left, &binary.right);
+            // Only rustc knows if these types are parameters, so the host runs an operator on them.
+            let probe = order.as_ref().map(|(_, slot)| {
+                quote_spanned!(span=> ; #private::value(#slot, move || {
+                    *(if true { return true } else { #private::place(#a) })
+                        #op (if true { return false } else { #private::at(#b) });
+                    false
+                });)
+            });
             let shadow = quote_spanned!(span=> ({
                 let (#a, #b) = #private::operands(#slot, &(#left));
-                *#private::place(#a) #op #right
+                *#private::place(#a) #op #right #probe
             }));
             (fact, shadow)
         });
@@ -129,7 +147,11 @@ impl Translator {
             fact
         });
         if assigns {
-            return Translated::new(ExprKind::Update(operator, left.tree, right.tree, fact), at);
+            let order = order.map(|it| it.0);
+            return Translated::new(
+                ExprKind::Update(operator, left.tree, right.tree, fact, order),
+                at,
+            );
         }
         Translated::new(ExprKind::Binary(operator, left.tree, right.tree, fact), at).knowing(known)
     }

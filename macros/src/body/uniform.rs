@@ -134,12 +134,12 @@ impl Uniformity {
     fn kind(&self, expr: &Expr) -> Kind {
         match bare_expr(expr) {
             Expr::MethodCall(call)
-                if self.kind(&call.receiver) == Kind::Id && call.method == "group" =>
+                if call.method == "group" && self.kind(&call.receiver) == Kind::Id =>
             {
                 Kind::Group
             }
             Expr::MethodCall(call)
-                if self.kind(&call.receiver) == Kind::Id && call.method == "sub_group" =>
+                if call.method == "sub_group" && self.kind(&call.receiver) == Kind::Id =>
             {
                 Kind::SubGroup
             }

@@ -8,7 +8,8 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Data, DeriveInput, Fields, Member, Type};
 
-use crate::syntax::{Errors, check_nesting, generated, is_caseless, private};
+use crate::nesting::check_nesting;
+use crate::syntax::{Errors, generated, is_caseless, private};
 
 /// A struct as an enum of one variant, or one variant of an enum.
 struct Variant<'a> {

@@ -13,7 +13,8 @@ use quote::{ToTokens, quote};
 use syn::Item;
 use syn::ext::IdentExt;
 
-use crate::syntax::{Errors, check_nesting, is_keyword, runtime, substitute};
+use crate::nesting::check_nesting;
+use crate::syntax::{Errors, is_keyword, runtime, substitute};
 use crate::{bounds, cfg};
 
 #[derive(Clone, Copy)]

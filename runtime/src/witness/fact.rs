@@ -25,10 +25,22 @@ pub fn value<T, F: Fn() -> T>(_: Slot<F>, _: F) -> T {
 
 pub fn constant<T: DeviceType, F: Fn() -> T + Copy>(_: Slot<F>) -> fn() -> Fact {
     || {
-        let mut bits = Vec::new();
-        conjure::<F>()().flatten(&mut bits);
-        Fact::Constant(T::describe(), bits)
+        // A huge value would overflow the stack. What is behind references shows only afterwards.
+        if T::SCALARS > Fact::MAX_SCALARS {
+            return Fact::Oversized;
+        }
+        match bits_of(conjure::<F>()) {
+            bits if bits.len() > Fact::MAX_SCALARS => Fact::Oversized,
+            bits => Fact::Constant(T::describe(), bits),
+        }
     }
+}
+
+#[inline(never)]
+fn bits_of<T: DeviceType>(evaluate: impl Fn() -> T) -> Vec<u64> {
+    let mut bits = Vec::new();
+    evaluate().flatten(&mut bits);
+    bits
 }
 
 pub fn formatter<F: Fn(&mut Bits) -> Option<String>>(_: Slot<F>, _: F) {}

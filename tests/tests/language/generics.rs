@@ -330,3 +330,22 @@ fn closures() {
         )
     });
 }
+
+/// On a type parameter, `+=` is a call, which takes its left side first.
+#[device]
+fn deal<T: Number>(mut seed: usize) -> ([T; 4], [usize; 4]) {
+    let (mut generic, mut plain) = ([T::ZERO; 4], [0; 4]);
+    let mut next = || {
+        seed += 1;
+        seed % 4
+    };
+    generic[next()] += next().cast::<T>();
+    plain[next()] += next();
+    (generic, plain)
+}
+
+#[test]
+fn an_update_evaluates_its_sides_in_rusts_order() {
+    let found = same_as_host!(0..4, |seed: usize| -> ([u8; 4], [usize; 4]) { deal(seed) });
+    assert_eq!(found[0], Ok(([0, 2, 0, 0], [3, 0, 0, 0])));
+}

@@ -12,6 +12,7 @@ mod expansion;
 mod generics;
 mod inference;
 mod iterators;
+mod limits;
 mod names;
 mod other_crate;
 mod panics;

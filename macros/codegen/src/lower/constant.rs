@@ -47,8 +47,15 @@ impl Lowerer {
     }
 
     fn build_constant(&mut self, fact: &Fact) -> Flow<Operand> {
-        let Fact::Constant(ty, bits) = fact else {
-            return Err(self.expected("a constant"));
+        let (ty, bits) = match fact {
+            Fact::Constant(ty, bits) => (ty, bits),
+            Fact::Oversized => {
+                return Err(self.refuse(format!(
+                    "this constant has over {} numbers; upload it, and pass the buffer",
+                    Fact::MAX_SCALARS
+                )));
+            }
+            _ => return Err(self.expected("a constant")),
         };
         let mut bits = bits.iter();
         let value = self.unflatten(ty, &mut |this, scalar| {

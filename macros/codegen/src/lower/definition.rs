@@ -33,10 +33,17 @@ pub enum Fact {
     Type(Type),
     /// A constant's type, and the bits that it flattens to.
     Constant(Type, Vec<u64>),
+    /// A constant of over [`Self::MAX_SCALARS`] scalars.
+    Oversized,
     /// The function that a call or an operator runs, unless the operator is a primitive one.
     Callee(Option<Callee>),
     /// Makes the text of a format string.
     Format(Render),
+}
+
+impl Fact {
+    /// How many scalars a constant may have.
+    pub const MAX_SCALARS: usize = 1 << 20;
 }
 
 /// The options of `#[kernel]`.

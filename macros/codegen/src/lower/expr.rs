@@ -66,7 +66,9 @@ impl Lowerer {
             Neg(operand, fact) => self.unary(UnaryOp::Neg, operand, *fact),
             Not(operand, fact) => self.unary(UnaryOp::Not, operand, *fact),
             Binary(operator, left, right, fact) => self.operation(*operator, (left, right), *fact),
-            Update(operator, left, right, fact) => self.update(*operator, (left, right), *fact),
+            Update(operator, left, right, fact, order) => {
+                self.update(*operator, (left, right), *fact, *order)
+            }
             And(left, right) => {
                 let left = self.scalar_expr(left)?;
                 self.choose_path(

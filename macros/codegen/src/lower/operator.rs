@@ -2,7 +2,7 @@
 
 use super::place::Operand;
 use super::value::{Leaf, Value};
-use super::{Callee, Flow, Lowerer};
+use super::{Callee, Fact, Flow, Lowerer};
 use crate::Scalar;
 use crate::ir::{self, BinaryOp, ExprId, UnaryOp};
 use crate::tree::{Expr, ExprKind, FactId, LiteralType, Operator};
@@ -106,12 +106,16 @@ impl Lowerer {
         operator: Operator,
         (target, source): (&Expr, &Expr),
         fact: Option<FactId>,
+        order: Option<FactId>,
     ) -> Flow<Value> {
         if let Some(callee) = self.overload(fact)? {
             let arguments = vec![self.borrow(target, true)?, self.expr(source)?];
             return self.call(callee, arguments);
         }
-        let early = (!follows_sibling(source)).then(|| self.scalar_expr(source));
+        let is_left_first = order.is_some_and(|it| {
+            matches!(self.current().instance.fact(it), Fact::Constant(_, bits) if bits == &[1])
+        });
+        let early = (!is_left_first && !follows_sibling(source)).then(|| self.scalar_expr(source));
         let early = early.transpose()?;
         let place = self.operand(target, true)?;
         let place = self.stored(place, true);

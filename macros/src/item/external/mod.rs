@@ -12,7 +12,8 @@ use syn::{FnArg, ForeignItemFn, ReturnType};
 use self::options::Options;
 use self::parameter::Parameter;
 use super::kernel;
-use crate::syntax::{Errors, check_nesting, private, quiet, runtime};
+use crate::nesting::check_nesting;
+use crate::syntax::{Errors, private, quiet, runtime};
 
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
     let function = check_nesting(&tokens).and_then(|()| {
