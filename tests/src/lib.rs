@@ -4,8 +4,6 @@ mod child;
 mod executor;
 mod host_panic;
 mod intercept;
-#[cfg(doctest)]
-mod manual;
 mod oracle;
 
 use std::io::Write;
