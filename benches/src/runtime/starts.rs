@@ -70,7 +70,8 @@ fn denoise(id: Id<2>, strength: f32, src: &Array<[f32; 3], 2>, dst: &mut Array<[
     dst[id] = result;
 }
 
-fn child(device: &Device, part: &str) -> Result<Duration> {
+/// The time of `part`, and how much of it turned Rust into C.
+fn child(device: &Device, part: &str) -> Result<[Duration; 2]> {
     let pixels = (0..SIDE * SIDE).map(|_| [(); 3].map(|()| fastrand::f32()));
     let src = Array::from_vec([SIDE; 2], pixels.collect())?;
     let (mut expected, mut dst) = (src.clone(), device.zeros([SIDE; 2])?);
@@ -80,7 +81,7 @@ fn child(device: &Device, part: &str) -> Result<Duration> {
 
     if part == "build" {
         let (source, start) = (denoise::source()?, Instant::now());
-        return build(device, &source, Floats::Strict).map(|_| start.elapsed());
+        return build(device, &source, Floats::Strict).map(|_| [start.elapsed(), Duration::ZERO]);
     }
     let start = Instant::now();
     let seen = inspect(|| denoise::launch(device, [SIDE; 2], 0.5, &src, &mut dst))?;
@@ -89,15 +90,11 @@ fn child(device: &Device, part: &str) -> Result<Duration> {
     if dst.to_vec()? != expected.as_slice() {
         return Err("typecl differs from plain Rust".into());
     }
-    Ok(if part == "translation" {
-        seen[0].translation_time()
-    } else {
-        time
-    })
+    Ok([time, seen[0].translation_time()])
 }
 
 /// The median of three processes. A cold one has no cache, not even the driver's own.
-fn time(part: &str, is_cold: bool) -> Result<Duration> {
+fn time(part: &str, is_cold: bool) -> Result<[Duration; 2]> {
     let mut command = Command::new(env::current_exe()?);
     command.args(["runtime", NAME]).env(PART, part);
     match is_cold {
@@ -108,13 +105,13 @@ fn time(part: &str, is_cold: bool) -> Result<Duration> {
         ]),
         false => command.env("TYPECL_CACHE", path::absolute(CACHE)?),
     };
-    let mut once = || -> Result<Duration> {
+    let mut once = || -> Result<[Duration; 2]> {
         let output = command.output()?;
         let text = String::from_utf8(output.stdout)?;
-        let seconds = text.lines().last().and_then(|it| it.parse().ok());
-        let seconds =
+        let seconds = (text.lines().last()).and_then(|it| serde_json::from_str(it).ok());
+        let seconds: [f64; 2] =
             seconds.ok_or_else(|| String::from_utf8_lossy(&output.stderr).into_owned())?;
-        Ok(Duration::from_secs_f64(seconds))
+        Ok(seconds.map(Duration::from_secs_f64))
     };
     if !is_cold {
         once()?;
@@ -127,20 +124,20 @@ fn time(part: &str, is_cold: bool) -> Result<Duration> {
 pub fn run(device: &Device, report: &mut Report) -> Result {
     if let Ok(part) = env::var(PART) {
         report.discard();
-        println!("{}", child(device, &part)?.as_secs_f64());
+        println!("{:?}", child(device, &part)?.map(|it| it.as_secs_f64()));
         return Ok(());
     }
     let _ = fs::remove_dir_all(CACHE);
-    let ours = time("result", false)?;
+    let [ours, translation] = time("result", false)?;
     let peers = [
         (
             "typecl, no cache",
-            time("result", true)?,
-            format!("of ours, Rust to C is {:.2?}", time("translation", false)?),
+            time("result", true)?[0],
+            format!("of ours, Rust to C is {translation:.2?}"),
         ),
         (
             "ocl, the build alone",
-            time("build", false)?,
+            time("build", false)?[0],
             "with the driver's own cache".into(),
         ),
     ];

@@ -47,7 +47,7 @@ impl Device {
         let index = listed.iter().position(|it| it.id == foreign.device);
         let (index, key) = (index.unwrap_or(listed.len()), listed.len() + adopted.len());
         let shared = Shared::new(index, key, foreign.device, properties);
-        let queue = foreign.adopt(shared.properties.stages);
+        let queue = foreign.adopt(shared.properties.stages()?);
         let session = Session::first(queue, shared.properties.limits.memory_bytes)?;
         shared.session.get_or_init(|| session);
         Ok(Self::new(adopted.push_mut(Box::leak(Box::new(shared)))))

@@ -227,7 +227,7 @@ impl Shared {
         if let Some(session) = self.session.get() {
             return Ok(session);
         }
-        let queue = sys::Queue::new(self.id, self.properties.stages)?;
+        let queue = sys::Queue::new(self.id, self.properties.stages()?)?;
         let session = Session::first(queue, self.properties.limits.memory_bytes)?;
         Ok(self.session.get_or_init(|| session))
     }

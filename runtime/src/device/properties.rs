@@ -57,12 +57,27 @@ pub(super) struct Properties {
     pub platform: String,
     pub kind: DeviceKind,
     pub limits: Limits,
-    /// Whether large transfers go through pinned memory.
-    pub stages: bool,
     pub target: Target,
 }
 
 impl Properties {
+    /// Whether transfers go through pinned memory.
+    pub fn stages(&self) -> Result<bool> {
+        const NAME: &str = "TYPECL_STAGING";
+        let value = std::env::var_os(NAME).unwrap_or_default();
+        let value = value.to_string_lossy();
+        match &*value.trim().to_ascii_lowercase() {
+            "" => Ok(self.kind == DeviceKind::DiscreteGpu),
+            "on" => Ok(true),
+            "off" => Ok(false),
+            _ => Err(Error::Setting {
+                name: NAME,
+                value: value.into(),
+                expected: "`on` or `off`",
+            }),
+        }
+    }
+
     pub fn query(id: sys::DeviceId) -> Result<Self> {
         let number = |name| id.info(name).map(|info| info.number());
         let flag = |name| number(name).map(|value| value != 0);
@@ -178,10 +193,6 @@ impl Properties {
             name,
             platform,
             kind,
-            stages: match std::env::var_os("TYPECL_STAGING") {
-                Some(setting) if !setting.is_empty() => setting != "0",
-                _ => kind == DeviceKind::DiscreteGpu,
-            },
             limits,
             target,
         })

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::description::{Untyped, expect};
+use super::description::expect;
+use super::rules::Untyped;
 use super::{
     AnyFormat, Buffered, Description, Format, Image, ImageError, Kind, Plain, ToDescription,
 };

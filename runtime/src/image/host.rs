@@ -89,11 +89,6 @@ impl<F: Format, const N: usize, K: Kind<N>> Image<F, N, K> {
         self.0.pixels.as_slice()
     }
 
-    /// The same, for writing.
-    pub fn pixels_mut(&mut self) -> &mut [F::Pixel] {
-        self.0.pixels.as_mut_slice()
-    }
-
     /// The same, owned.
     pub fn into_pixels(self) -> Vec<F::Pixel> {
         self.0.pixels.into_vec()

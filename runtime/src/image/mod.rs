@@ -35,12 +35,13 @@ mod host;
 mod kind;
 #[cfg(feature = "image")]
 mod picture;
+mod rules;
 mod sampler;
 #[cfg(feature = "sycl")]
 pub mod sycl;
 mod transfer;
 
-pub use description::{Description, ImageLimits, ToDescription};
+pub use description::{Description, ToDescription};
 pub use device_image::{DeviceImage, Refused};
 pub use error::ImageError;
 pub use format::{AnyFormat, Bgra, Channel, Format, R, Rg, Rgba, Snorm8, Snorm16, Unorm8, Unorm16};
@@ -48,6 +49,7 @@ pub use host::{Image, OutputImage, Texel};
 pub use kind::{Buffered, Kind, Layered, Plain, Sampled};
 #[cfg(feature = "image")]
 pub use picture::PictureFormat;
+pub use rules::ImageLimits;
 pub use sampler::{
     Addressing, ClampToBorder, ClampToEdge, Filter, Inside, Linear, MirroredRepeat, Nearest,
     Normalized, Position, Repeat, Sampler, Scale, Unnormalized,

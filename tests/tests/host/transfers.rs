@@ -10,7 +10,7 @@ use crate::kernels::{add, gather};
 /// Runs `test` with staging on, which is otherwise only for discrete GPUs.
 pub fn staged(test: impl FnOnce() -> Result<()>) {
     Child::new(|| test().unwrap())
-        .env("TYPECL_STAGING", "1")
+        .env("TYPECL_STAGING", "on")
         .run();
 }
 
@@ -130,4 +130,16 @@ fn pinned_memory_refuses_packed_types_and_other_lengths() -> Result<()> {
     buffer.read_pinned(&mut pinned)?;
     assert!(pinned.as_slice()?.is_empty());
     Ok(())
+}
+
+#[test]
+fn a_staging_setting_that_makes_no_sense_is_named() {
+    let mut child = Child::new(|| {
+        let error = device().upload(&[1u8]).unwrap_err().to_string();
+        assert!(
+            error.contains("TYPECL_STAGING") && error.contains("`on` or `off`"),
+            "{error}"
+        );
+    });
+    child.env("TYPECL_STAGING", "no").run();
 }

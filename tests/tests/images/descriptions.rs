@@ -41,6 +41,7 @@ fn pitches_hold_whole_pixels_and_rows() -> typecl::Result<()> {
     ];
     assert_eq!(messages, expected);
     assert_eq!(lines.with_slice_pitch(24)?.slice_pitch(), 24);
+    assert_eq!(lines.with_row_pitch(24)?.row_pitch(), 24);
     Ok(())
 }
 

@@ -19,7 +19,7 @@ fn alone(test: impl FnOnce() -> typecl::Result<()>) {
         .env("POCL_MEMORY_LIMIT", "1")
         .env("CL_CONFIG_CPU_FORCE_GLOBAL_MEM_SIZE", "1GB")
         .env("CL_CONFIG_CPU_FORCE_MAX_MEM_ALLOC_SIZE", "256MB")
-        .env("TYPECL_STAGING", "1")
+        .env("TYPECL_STAGING", "on")
         .run();
     // The harness would capture `eprint!`.
     let _ = std::io::Write::write_all(&mut std::io::stderr(), output.stderr.as_bytes());
