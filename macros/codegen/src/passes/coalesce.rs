@@ -10,7 +10,9 @@ use super::algebra::Algebra;
 use super::guard::{define, when};
 use super::runs::{Family, Kin, Widths};
 use crate::Scalar;
-use crate::ir::{BinaryOp, Block, ExprId, Handle, Kernel, Position, Space, StmtKind, Value};
+use crate::ir::{
+    BinaryOp, Block, ExprId, Handle, Kernel, Memory, Position, Space, StmtKind, Value,
+};
 use crate::sorted::{SortedMap, SortedSet};
 
 pub struct Coalesce<'a, 'o> {
@@ -42,9 +44,38 @@ impl Coalesce<'_, '_> {
             }
             self.stretch(std::mem::take(&mut stretch), block);
             stmt.kind.blocks_mut().for_each(|inner| self.block(inner));
+            if let StmtKind::Store {
+                memory,
+                ref mut index,
+                expr,
+            } = stmt.kind
+            {
+                *index = self.tile_index(memory, self.kernel.exprs.ty(expr), *index);
+            }
             block.push(stmt);
         }
         self.stretch(stretch, block);
+    }
+
+    /// Lets an unrolled loop's stores to local memory share one address.
+    fn tile_index(&mut self, memory: Handle<Memory>, ty: Scalar, index: ExprId) -> ExprId {
+        if self.kernel.tile_len(memory, ty, self.widths).is_none() {
+            return index;
+        }
+        let (kin, offset) = Kin::of(self.kernel, self.algebra, memory, ty, index);
+        let family = Family::new(
+            self.kernel,
+            self.algebra,
+            self.widths,
+            &kin,
+            1,
+            (index, offset),
+        );
+        family.index(self.kernel, offset, 1)
+    }
+
+    fn has_families(&self, memory: Handle<Memory>, ty: Scalar) -> bool {
+        self.kernel.is_sized(memory) || self.kernel.tile_len(memory, ty, self.widths).is_some()
     }
 
     fn stretch(&mut self, stretch: Block, out: &mut Block) {
@@ -56,7 +87,7 @@ impl Coalesce<'_, '_> {
                     value,
                     memory,
                     index,
-                } if self.kernel.is_sized(memory) => {
+                } if self.has_families(memory, self.kernel.values[value].ty) => {
                     let ty = self.kernel.values[value].ty;
                     let (kin, offset) = Kin::of(self.kernel, self.algebra, memory, ty, index);
                     let offsets = families.get_or_insert_with(kin.clone(), Default::default);

@@ -83,6 +83,12 @@ impl<'a> Oracle<'a> {
         }
     }
 
+    /// Whether `value` lies between constants, as the counter of a loop that can be unrolled does.
+    pub fn has_fixed_bounds(&self, exprs: &Exprs, value: ExprId) -> bool {
+        let bounds = self.premises.bounds.get(&value);
+        bounds.is_some_and(|ends| ends.iter().all(|&end| exprs.bits(end).is_some()))
+    }
+
     pub fn origin(&mut self, exprs: &Exprs, expr: ExprId) -> Origin {
         self.look(exprs, expr, 0).1
     }

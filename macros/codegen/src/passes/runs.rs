@@ -4,6 +4,8 @@
 //! so a run is aligned if the terms of its index are multiples of its length.
 
 use super::algebra::{Algebra, Polynomial, Terms};
+use super::oracle::Origin;
+use super::unroll::leaves;
 use crate::Scalar;
 use crate::ir::{BinaryOp, Block, Expr, ExprId, Handle, Kernel, Memory, Position, Space, StmtKind};
 use crate::sorted::SortedMap;
@@ -54,6 +56,23 @@ impl Kin {
         };
         (kin, offset)
     }
+
+    /// Sets apart the terms that are made of counters with fixed bounds, as a `usize` below [`NEAR`].
+    fn parts(&self, kernel: &mut Kernel, algebra: &mut Algebra<'_>) -> Option<[ExprId; 2]> {
+        let (exprs, oracle) = (&mut kernel.exprs, &mut algebra.oracle);
+        let (counted, others): (Terms, Terms) = self.terms.iter().partition(|(product, _)| {
+            let factors = Vec::from_iter(product.iter().flatten().copied());
+            (factors.iter()).all(|&it| oracle.origin(exprs, it) == Origin::Position)
+                && (leaves(exprs, factors).iter()).all(|&it| oracle.has_fixed_bounds(exprs, it))
+        });
+        if counted.is_empty() {
+            return None;
+        }
+        let sum = |terms| Polynomial { terms, offset: 0 };
+        let counted = sum(counted).expr(exprs, Scalar::USIZE);
+        let is_small = oracle.tests(exprs, counted, BinaryOp::Lt, NEAR.into());
+        is_small.then(|| [sum(others).expr(exprs, self.index_ty), counted])
+    }
 }
 
 pub struct Family {
@@ -66,6 +85,8 @@ pub struct Family {
     base: ExprId,
     /// Whether the index of an access that is in bounds is the signed base plus its offset.
     is_near: bool,
+    /// The base in two parts, of which the second is a constant once the driver has unrolled loops.
+    parts: Option<[ExprId; 2]>,
 }
 
 impl Family {
@@ -80,17 +101,24 @@ impl Family {
     ) -> Self {
         let Kin { memory, ty, .. } = *kin;
         let is_global = matches!(kernel.memories[memory].space, Space::Global { .. });
-        let most = match is_global && widths.is_aligned {
+        let local_len = kernel.tile_len(memory, ty, widths);
+        let most = match is_global && widths.is_aligned || local_len.is_some() {
             true => (WIDEST / ty.bytes()).min(count.next_power_of_two()),
             false => 1,
         };
-        let len = kernel.scalars_in(memory, ty).filter(|_| count > 1);
+        let splits = widths.packs_words && kernel.grouping.synchronizes;
+        let parts = splits.then(|| kin.parts(kernel, algebra)).flatten();
+        let len = match local_len {
+            Some(len) => Some(kernel.exprs.usize(len)),
+            None => (kernel.scalars_in(memory, ty)).filter(|_| count > 1 || parts.is_some()),
+        };
         let exprs = &mut kernel.exprs;
         let is_short = |len| algebra.oracle.tests(exprs, len, BinaryOp::Le, NEAR.into());
         Self {
             memory,
             ty,
             is_near: kin.index_ty.bits() == 32 && len.is_some_and(is_short),
+            parts,
             longest: algebra.alignment(exprs, &kin.terms, most) as i64,
             packs_words: widths.packs_words,
             base: exprs.plus(index, (-offset).into()),
@@ -146,11 +174,14 @@ impl Family {
             let index = self.wrapping_index(kernel, start);
             return self.carried(kernel, index, len);
         }
-        let base = kernel.exprs.cast(self.base, Scalar::I32);
-        let base = self.carried(kernel, base, len);
+        let [base, counted] = self.parts.unwrap_or([self.base, kernel.exprs.usize(0)]);
+        let base = kernel.exprs.cast(base, Scalar::I32);
+        let [base, counted] = [base, counted].map(|it| self.carried(kernel, it, len));
         let base = kernel.exprs.cast(base, Scalar::USIZE);
         let per_word = self.carrier(len).bytes() / self.ty.bytes();
-        kernel.exprs.plus(base, (start / per_word as i64).into())
+        let base = kernel.exprs.plus(base, (start / per_word as i64).into());
+        // NVIDIA's compiler folds what unrolling makes constant only if that comes last.
+        kernel.exprs.binary(BinaryOp::Add, base, counted)
     }
 
     /// Loads a run, and returns its scalars.
@@ -210,6 +241,18 @@ impl Family {
 }
 
 impl Kernel {
+    /// The length of local memory that has runs. Its size is fixed, and so it is aligned. A CPU is
+    /// better at making vectors of its work items.
+    pub(super) fn tile_len(&self, memory: Handle<Memory>, ty: Scalar, on: Widths) -> Option<usize> {
+        let memory = &self.memories[memory];
+        match memory.space {
+            Space::Local(size) if on.packs_words && size.times.is_none() && memory.ty == ty => {
+                Some(size.len)
+            }
+            _ => None,
+        }
+    }
+
     /// The number of scalars of type `ty` in a buffer or a table, as a `usize`.
     pub(super) fn scalars_in(&mut self, memory: Handle<Memory>, ty: Scalar) -> Option<ExprId> {
         let exprs = &mut self.exprs;
