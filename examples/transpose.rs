@@ -20,6 +20,7 @@ fn transpose_tiles<T: Number>(
     let [width, height] = src.shape();
     let [column, first_row] = id.local_id().coordinates();
     let (left, top) = (id.group_id().x() * TILE, id.group_id().y() * TILE);
+    #[unroll]
     for step in 0..TILE / ROWS {
         let row = first_row + step * ROWS;
         let (x, y) = (left + column, top + row);
@@ -31,6 +32,7 @@ fn transpose_tiles<T: Number>(
         };
     }
     id.group().barrier();
+    #[unroll]
     for step in 0..TILE / ROWS {
         let row = first_row + step * ROWS;
         let (x, y) = (top + column, left + row);

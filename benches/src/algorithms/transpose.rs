@@ -18,11 +18,13 @@ __kernel void transpose(__global const float *restrict src, __global float *rest
     __local float tile[TILE][TILE + 1];
     const uint column = get_local_id(0), first_row = get_local_id(1);
     const uint left = get_group_id(0) * TILE, top = get_group_id(1) * TILE;
+    #pragma unroll
     for (uint step = 0; step < TILE / ROWS; step++) {
         const uint row = first_row + step * ROWS, x = left + column, y = top + row;
         tile[row][column] = x < width && y < height ? src[y * width + x] : 0.0f;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    #pragma unroll
     for (uint step = 0; step < TILE / ROWS; step++) {
         const uint row = first_row + step * ROWS, x = top + column, y = left + row;
         if (x < height && y < width) dst[y * height + x] = tile[column][row];

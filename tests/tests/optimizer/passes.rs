@@ -3,7 +3,7 @@
 use typecl_codegen::Scalar;
 use typecl_codegen::compile::Target;
 use typecl_codegen::ir::BinaryOp::*;
-use typecl_codegen::ir::{ExprId, Kernel, Space, StmtKind};
+use typecl_codegen::ir::{ExprId, Kernel, LocalSize, Space, StmtKind};
 use typecl_codegen::passes::ranges::{Known, Ranges};
 use typecl_codegen::passes::{self, Placement};
 use typecl_codegen::print::print;
@@ -221,6 +221,36 @@ fn fuse_branches() {
         k.branch(is_inner, copy(before), copy(k.id));
     });
     placed("fuse_branches", kernel, |it| it.lanes[0] = 4);
+}
+
+#[test]
+fn coalesce_local_memory() {
+    let kernel = kernel(|k| {
+        k.kernel.grouping.synchronizes = true;
+        k.kernel.grouping.size = Some([8, 1, 1]);
+        let (len, times) = (1024, None);
+        let tile = k.memory("tile", Space::Local(LocalSize { len, times }));
+        let id = k.kernel.exprs.cast(k.id, Scalar::U32);
+        let (group, own, rows) = (k.with(Div, k.id, 8), k.with(Rem, id, 8), k.number(32));
+        let (group, column) = (k.kernel.exprs.cast(group, Scalar::U32), k.with(Mul, own, 4));
+        let start = |k: &mut Builder, row| {
+            let row = k.with(Mul, row, 32);
+            k.binary(Add, row, column)
+        };
+        k.count(rows, |k, row| {
+            let index = start(k, row);
+            k.store(tile, index, group);
+        });
+        k.emit(StmtKind::Barrier);
+        k.count(rows, |k, row| {
+            let first = start(k, row);
+            let second = k.with(Add, first, 1);
+            let [first, second] = [first, second].map(|index| k.load(tile, index));
+            let sum = k.binary(Add, first, second);
+            k.result(sum);
+        });
+    });
+    placed("coalesce_local_memory", kernel, |_| {});
 }
 
 #[test]

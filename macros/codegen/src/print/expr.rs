@@ -188,6 +188,12 @@ impl Printer<'_> {
             MulOverflows => return self.helper(Helper::MulOverflows(ty), [left, right]),
             Div if may_trap => return self.helper(Helper::Div(ty), [left, right]),
             Rem if may_trap || ty.is_float() => return self.helper(Helper::Rem(ty), [left, right]),
+            // PoCL keeps a quotient for each work item, but knows that this is the same for all.
+            Div if let Expr::Id(axis) = self.kernel.exprs[left]
+                && self.kernel.grouping.size.map(|it| it[axis] as i128) == known_right =>
+            {
+                return work_item("get_group_id", axis).cast(ty);
+            }
             Add => "+",
             Sub => "-",
             Mul => "*",

@@ -16,11 +16,12 @@ use super::hoist::hoist_checks;
 use super::keep::keep;
 use super::oracle::{Oracle, Premises};
 use super::quicken::quicken;
+use super::rewriter::Rewriter;
 use super::runs::WIDEST;
 use super::stage::stage;
 use super::{tidy, unroll};
 use crate::Scalar;
-use crate::ir::{Expr, Input, Kernel, walk};
+use crate::ir::{Expr, Geometry, Handle, Input, Kernel, walk, walk_mut};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -102,6 +103,9 @@ pub fn place(
         true => Scalar::U32,
         false => Scalar::USIZE,
     };
+    if !placement.has_offset {
+        drop_offsets(kernel);
+    }
     let [mut offsets, extents] = ["offset", "grid"].map(|stem| {
         AXES.map(|axis| {
             let name = format!("{stem}_{axis}");
@@ -150,6 +154,24 @@ pub fn place(
     }
     let lanes = placement.lanes;
     (Dealing { lanes, cuts }, oracle.premises)
+}
+
+/// Puts 0 for the offsets that group ids are counted from.
+fn drop_offsets(kernel: &mut Kernel) {
+    let (geometry, exprs) = (&kernel.grouping.geometry, &mut kernel.exprs);
+    if !geometry.iter().any(|it| matches!(it, Geometry::Offset(_))) {
+        return;
+    }
+    let (mut rewriter, first) = (Rewriter::default(), kernel.inputs.len() - geometry.len());
+    for (index, which) in (first..).zip(geometry) {
+        if let Geometry::Offset(_) = which {
+            let input = exprs.add(Expr::Input(Handle::at(index)), Scalar::USIZE);
+            rewriter.bind(input, exprs.usize(0));
+        }
+    }
+    walk_mut(&mut kernel.body, &mut |stmt| {
+        rewriter.stmt(exprs, &mut stmt.kind)
+    });
 }
 
 fn unroll_short_loops(kernel: &mut Kernel, algebra: &mut Algebra<'_>, how: Placement, fixes: bool) {
