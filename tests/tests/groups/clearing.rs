@@ -76,6 +76,25 @@ cases! {
             }
         }
     } own + 4 => [1, 1, 0, 1];
+    a_barrier_above_all_writes: cleared = false, |own, n, tile, group| {
+        group.barrier();
+        tile[own] = 1;
+    } 3 - own => [1; 4];
+    a_read_between_a_barrier_and_the_writes: cleared = true, |own, n, tile, group| {
+        group.barrier();
+        tile[own] = tile[own + 4] + 1;
+    } 3 - own => [1; 4];
+    much_other_work: cleared = false, |own, n, tile, group| {
+        let mut bits = n as u32;
+        for i in 0..64 {
+            for j in 0..64 {
+                for k in 0..64 {
+                    bits |= i & j & k;
+                }
+            }
+        }
+        tile[own] = bits;
+    } 3 - own => [63; 4];
     an_index_that_a_loop_moves: cleared = true, |own, n, tile, group| {
         let mut index = own;
         for _ in 1..n {

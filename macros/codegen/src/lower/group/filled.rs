@@ -2,9 +2,10 @@
 //!
 //! We run each work item of a group with nothing known but its local id. An element is safe to read
 //! if the item itself has written it on every path, or if some item has on every path to the first
-//! barrier. Checks are ignored, since after a failed one no item gets past that barrier.
+//! barrier, not counting those above all writes. Checks are ignored, since after a failed one no item
+//! gets past that barrier.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::ir::{
     Expr, ExprId, Handle, Kernel, Label, Memory, Stmt, StmtKind, UnaryOp, Variable, walk,
@@ -20,9 +21,20 @@ pub fn is_filled_first(kernel: &Kernel, memory: Handle<Memory>, len: usize) -> b
     let Some(group) = kernel.grouping.size else {
         return false;
     };
+    let (mut skipped, mut is_written) = (HashMap::new(), false);
+    walk(&kernel.body, &mut |stmt| {
+        is_written |= matches!(stmt.kind, StmtKind::Store { memory: to, .. } if to == memory);
+        let assigned = match stmt.kind {
+            StmtKind::Barrier if !is_written => Some(Vec::new()),
+            _ if stmt.kind.is_loop() => assigned_aside(stmt, memory),
+            _ => None,
+        };
+        skipped.extend(assigned.map(|variables| (stmt as _, variables)));
+    });
     let mut run = Run {
         kernel,
         memory,
+        skipped: &skipped,
         item: [0; 3],
         values: vec![None; kernel.values.len()],
         jumps: HashMap::new(),
@@ -31,6 +43,23 @@ pub fn is_filled_first(kernel: &Kernel, memory: Handle<Memory>, len: usize) -> b
         fuel: FUEL,
     };
     run.prove(group, len).is_ok()
+}
+
+/// The variables that `stmt` assigns, unless it touches `memory`, has a barrier or jumps out.
+fn assigned_aside(stmt: &Stmt, memory: Handle<Memory>) -> Option<Vec<Handle<Variable>>> {
+    let (mut assigned, mut labels, mut matters) = (Vec::new(), HashSet::new(), false);
+    walk(std::slice::from_ref(stmt), &mut |stmt| match stmt.kind {
+        StmtKind::Assign { variable, .. } => assigned.push(variable),
+        StmtKind::Scope { label, .. }
+        | StmtKind::Loop { label, .. }
+        | StmtKind::For { label, .. } => {
+            labels.insert(label);
+        }
+        StmtKind::Break(label) | StmtKind::Continue(label) => matters |= !labels.contains(&label),
+        StmtKind::Barrier => matters = true,
+        ref other => matters |= other.access().is_some_and(|it| it.0 == memory),
+    });
+    (!matters).then_some(assigned)
 }
 
 /// A read may find what the group did not write, or the fuel is spent.
@@ -60,6 +89,8 @@ fn meet(a: Reach, b: Reach) -> Reach {
 struct Run<'a> {
     kernel: &'a Kernel,
     memory: Handle<Memory>,
+    /// The statements that need not be run, and the variables that are unknown after each.
+    skipped: &'a HashMap<*const Stmt, Vec<Handle<Variable>>>,
     item: [usize; 3],
     values: Vec<Option<i128>>,
     /// The paths that have jumped to a label, and whether with `Continue`.
@@ -130,6 +161,13 @@ impl Run<'_> {
     fn stmt(&mut self, stmt: &Stmt, mut path: Path) -> Result<Reach, Doubt> {
         for value in stmt.kind.defines() {
             self.values[value.index()] = None;
+        }
+        if let Some(assigned) = self.skipped.get(&(stmt as _)) {
+            self.spend(assigned.len() / 8)?;
+            for variable in assigned {
+                path.variables.remove(variable);
+            }
+            return Ok(Some(path));
         }
         match stmt.kind {
             StmtKind::Read { value, variable } => {
