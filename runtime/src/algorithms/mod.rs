@@ -15,9 +15,8 @@
 //! # Ok::<(), typecl::Error>(())
 //! ```
 //!
-//! Each is a few ordinary kernels, and no work group waits for another. Values are combined in an
-//! order that depends only on their number and the kind of device, so floats give the same bits in
-//! each run.
+//! Each is a few ordinary kernels. Values are combined in an order that depends only on their
+//! number and the device, so floats give the same bits in each run.
 
 // The index of an unrolled loop is what keeps an array in registers.
 #![allow(clippy::needless_range_loop, clippy::too_many_arguments)]

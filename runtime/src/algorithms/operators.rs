@@ -37,6 +37,12 @@ pub trait Operator<T>: Element + Copy {
 
     /// The two values as one.
     fn combine(self, earlier: T, later: T) -> T;
+
+    /// If so, work groups may wait for each other's results.
+    #[doc(hidden)]
+    fn never_panics(self) -> bool {
+        false
+    }
 }
 
 /// A function of an element and its index. It may be called more than once for each.
@@ -112,6 +118,10 @@ impl<T: Number> Operator<T> for Sum {
     fn combine(self, earlier: T, later: T) -> T {
         earlier + later
     }
+
+    fn never_panics(self) -> bool {
+        !cfg!(debug_assertions) || is_nan(T::from_f64(f64::NAN))
+    }
 }
 
 #[device]
@@ -137,6 +147,10 @@ macro_rules! extremes {
 
             fn combine(self, earlier: T, later: T) -> T {
                 if later $beats earlier || is_nan(earlier) { later } else { earlier }
+            }
+
+            fn never_panics(self) -> bool {
+                true
             }
         }
 

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use typecl_codegen::compile::Vendor;
+
 use crate::{Device, DeviceKind, Element, Grid, Result, device};
 
 /// The work items that share a tile.
@@ -74,6 +76,13 @@ impl Split {
             Self::Runs(_) => Grid::new(self.parts(len)),
         }
     }
+}
+
+/// Whether a group that has started is sure to go on while others wait for it. OpenCL does not
+/// promise that, but NVIDIA does, and a CPU's groups are threads.
+pub fn groups_may_wait(device: &Device) -> bool {
+    let is_tested = device.kind() == DeviceKind::Cpu && IS_AS_ON_A_GPU.get();
+    (device.target().vendor == Vendor::Nvidia || is_tested) && device.target().has_long_atomics
 }
 
 fn is_cpu(device: &Device) -> bool {

@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 
 use typecl::Error;
-use typecl::algorithms::{Operator, Sum, exclusive_scan, inclusive_scan};
+use typecl::algorithms::{Max, Operator, Sum, exclusive_scan, inclusive_scan};
 use typecl::prelude::*;
 use typecl_tests::device;
 
@@ -55,6 +55,20 @@ fn many_elements_take_more_rounds() {
     let mut rng = fastrand::Rng::with_seed(1);
     let maps = random(&mut rng, 770 * 768, affine);
     both_ways(|| check(&maps, Compose));
+}
+
+/// Where groups may wait for each other, they hand on totals through rows of 127 tiles.
+#[test]
+fn numbers_may_fill_several_rows_of_tiles() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for len in [8064, 127 * 8064, 2 * 127 * 8064 + 1] {
+        let steps = random(&mut rng, len, |rng| f32::from(rng.i8(-3..=3)));
+        let rising = Vec::from_iter((0..len as i32).map(|at| rng.i32(-99..=at) - 5000));
+        both_ways(|| {
+            check(&steps, Sum);
+            check(&rising, Max);
+        });
+    }
 }
 
 #[test]

@@ -1,14 +1,19 @@
 //! Scans. The totals of the tiles or runs are scanned first, and then each part on its own. That
 //! reads the input twice, but needs no group to wait for another and fixes the order of rounding.
+//! [`chained`] reads it once, where it can.
+
+mod chained;
 
 use super::operands::{Input, Output, expect_len, scratch};
 use super::operators::{Operator, Unchanged};
 use super::reduce::totals_of_parts;
 use super::split::{GROUP, Split, TILE, local_size, nearest, total_before};
-use crate::{Buffer, Device, Element, Id, Result, View, ViewMut, kernel};
+use crate::{Buffer, Device, Element, Group, Id, Result, View, ViewMut, device, kernel};
 
 /// The tile for elements of more than 8 bytes.
 const SHORT_TILE: usize = 3 * GROUP;
+/// The elements of a run that are scanned on their own, so that a CPU overlaps their work.
+const BLOCK: usize = 8;
 
 /// Queues setting each element of `out` to the `values` up to and including its index, combined.
 ///
@@ -73,6 +78,9 @@ fn scan<T: Element + Copy, O: Operator<T>>(
 ) -> Result<()> {
     let len = values.len();
     expect_len(len, out.len())?;
+    if len > TILE && chained::suits(device, operator) {
+        return chained::scan(device, values, operator, is_inclusive, out);
+    }
     let split = match local_size::<T>() {
         ..=8 => Split::on(device, TILE),
         9..=40 => Split::on(device, SHORT_TILE),
@@ -118,12 +126,37 @@ fn scan_tiles<T: Element + Copy, O: Operator<T>, const LEN: usize>(
     is_inclusive: bool,
     out: &mut [T],
 ) {
-    let (group, own, per_item) = (id.group(), id.local_id().x(), LEN / GROUP);
-    let (first, identity) = (id.group_id().x() * LEN, operator.identity());
-    let earlier_tiles = total_before(totals, id.group_id().x(), identity);
+    let (group, number) = (id.group(), id.group_id().x());
+    let earlier_tiles = total_before(totals, number, operator.identity());
+    scan_tile(
+        group,
+        tile,
+        number,
+        values,
+        operator,
+        is_inclusive,
+        out,
+        |_| earlier_tiles,
+    );
+}
+
+/// `earlier_tiles` gives what comes before this tile. The last work item passes it the tile's total.
+#[device]
+fn scan_tile<T: Element + Copy, O: Operator<T>, const LEN: usize>(
+    group: Group,
+    tile: &mut [T; LEN],
+    number: usize,
+    values: &[T],
+    operator: O,
+    is_inclusive: bool,
+    out: &mut [T],
+    earlier_tiles: impl FnOnce(T) -> T,
+) {
+    let (own, items, per_item) = (group.index(), group.len(), LEN / group.len());
+    let (first, identity) = (number * LEN, operator.identity());
     #[unroll]
     for step in 0..per_item {
-        let at = step * GROUP + own;
+        let at = step * items + own;
         let value = nearest(values, first + at);
         tile[at] = if first + at < values.len() {
             value
@@ -139,6 +172,7 @@ fn scan_tiles<T: Element + Copy, O: Operator<T>, const LEN: usize>(
         total = operator.combine(total, tile[own * per_item + step]);
     }
     let earlier_items = group.exclusive_scan(total, identity, |a, b| operator.combine(a, b));
+    let earlier_tiles = earlier_tiles(operator.combine(earlier_items, total));
     total = operator.combine(earlier_tiles, earlier_items);
     #[unroll]
     for step in 0..per_item {
@@ -151,13 +185,14 @@ fn scan_tiles<T: Element + Copy, O: Operator<T>, const LEN: usize>(
 
     #[unroll]
     for step in 0..per_item {
-        let at = step * GROUP + own;
+        let at = step * items + own;
         if first + at < out.len() {
             out[first + at] = tile[at];
         }
     }
 }
 
+/// `run` is a multiple of [`BLOCK`].
 #[kernel]
 fn scan_runs<T: Element + Copy, O: Operator<T>>(
     id: Id<1>,
@@ -168,8 +203,19 @@ fn scan_runs<T: Element + Copy, O: Operator<T>>(
     run: usize,
     out: &mut [T],
 ) {
+    let (start, end) = (id.x() * run, ((id.x() + 1) * run).min(values.len()));
     let mut total = total_before(totals, id.x(), operator.identity());
-    for index in id.x() * run..((id.x() + 1) * run).min(values.len()) {
+    for block in start / BLOCK..end / BLOCK {
+        let (before, mut within) = (total, operator.identity());
+        #[unroll]
+        for step in 0..BLOCK {
+            let (index, earlier) = (block * BLOCK + step, total);
+            within = operator.combine(within, values[index]);
+            total = operator.combine(before, within);
+            out[index] = if is_inclusive { total } else { earlier };
+        }
+    }
+    for index in end / BLOCK * BLOCK..end {
         let next = operator.combine(total, values[index]);
         out[index] = if is_inclusive { next } else { total };
         total = next;
