@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use clap::Parser;
-use sgemm::{Matrix, sgemm};
+use sgemm::{Matrix, Sgemm};
 use typecl::prelude::*;
 
 /// Times the product of an M × K and a K × N matrix.
@@ -43,12 +43,13 @@ fn main() -> anyhow::Result<()> {
     let (Sizes { m, n, k }, device) = (Sizes::parse(), Device::best()?);
     let (a, b) = (matrix(&device, [k, m])?, matrix(&device, [n, k])?);
     let mut c = device.zeros([n, m])?;
+    let mut sgemm = Sgemm::new(&device, [m, n, k])?;
 
     // The first launch builds the kernel.
-    sgemm(&device, 1.0, &a, &b, 0.0, &mut c)?;
+    sgemm.run(&device, 1.0, &a, &b, 0.0, &mut c)?;
     device.finish()?;
     let start = Instant::now();
-    sgemm(&device, 1.0, &a, &b, 0.0, &mut c)?;
+    sgemm.run(&device, 1.0, &a, &b, 0.0, &mut c)?;
     device.finish()?;
     let time = start.elapsed();
 

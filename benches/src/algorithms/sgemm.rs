@@ -1,4 +1,4 @@
-#[path = "../../../examples/sgemm/sgemm.rs"]
+#[path = "../../../examples/sgemm/sgemm/mod.rs"]
 mod example;
 
 use super::peers::{Case, Peers, download, expect, random_floats};
@@ -19,7 +19,8 @@ pub fn run(peers: &mut Peers<'_>, sizes @ [m, n, k]: [usize; 3]) -> Result {
         upload(device, b)?,
         upload(device, &zeros)?,
     ];
-    example::sgemm(device, 1.0, &our_a, &our_b, 0.0, &mut our_c)?;
+    let mut sgemm = example::Sgemm::new(device, sizes)?;
+    sgemm.run(device, 1.0, &our_a, &our_b, 0.0, &mut our_c)?;
     libraries.sgemm(sizes, &theirs)?;
     for (who, c) in [
         ("typecl", our_c.to_vec()?),
@@ -42,11 +43,7 @@ pub fn run(peers: &mut Peers<'_>, sizes @ [m, n, k]: [usize; 3]) -> Result {
             pytorch,
             work: (2 * m * n * k, "GFLOP/s"),
         },
-        Box::new(|| {
-            Ok(example::sgemm(
-                device, 1.0, &our_a, &our_b, 0.0, &mut our_c,
-            )?)
-        }),
+        Box::new(|| Ok(sgemm.run(device, 1.0, &our_a, &our_b, 0.0, &mut our_c)?)),
         vec![("CLBlast", Box::new(|| libraries.sgemm(sizes, &theirs)))],
     )
 }
