@@ -27,6 +27,8 @@ enum Shape {
 #[derive(Clone, Debug)]
 pub(crate) struct Column {
     pub offset: usize,
+    /// A tag may be narrower here than in a variable.
+    pub scalar: Scalar,
     /// The length and the stride in bytes of each array, innermost first.
     pub arrays: Vec<(usize, usize)>,
 }
@@ -55,8 +57,15 @@ impl Layout {
                 layout
             }
             Type::Enum(ty) => {
-                let variants = ty.variants.iter().map(|variant| Self::of(&variant.fields));
-                Self::in_order([Self::scalar(Enum::TAG)].into_iter().chain(variants))
+                let variants = Vec::from_iter(ty.variants.iter().map(|it| Self::of(&it.fields)));
+                // The least tag that leaves no padding behind it.
+                let tag = match variants.iter().map(|it| it.alignment).max() {
+                    _ if variants.len() > 256 => Enum::TAG,
+                    Some(1) => Scalar::U8,
+                    Some(2) => Scalar::U16,
+                    _ => Enum::TAG,
+                };
+                Self::in_order([Self::scalar(tag)].into_iter().chain(variants))
             }
             Type::Slice(_) | Type::Ref(_) => Self::in_order([].into_iter()),
         }
@@ -72,8 +81,9 @@ impl Layout {
     /// One column for each scalar field, in the order of their declaration.
     pub(crate) fn columns(&self) -> Vec<Column> {
         match &self.shape {
-            Shape::Scalar(_) => vec![Column {
+            &Shape::Scalar(scalar) => vec![Column {
                 offset: 0,
+                scalar,
                 arrays: Vec::new(),
             }],
             Shape::Fields(fields) => {

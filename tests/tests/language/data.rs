@@ -126,6 +126,28 @@ fn enums_go_through_buffers() {
     );
 }
 
+#[test]
+fn a_small_enum_takes_small_tags() {
+    let bytes = |ty| typecl_codegen::layout::Layout::of(&ty).bytes;
+    let types = [
+        Level::describe(),
+        <Option<u8>>::describe(),
+        <Option<u16>>::describe(),
+        <Option<f32>>::describe(),
+    ];
+    assert_eq!(types.map(bytes), [1, 2, 4, 8]);
+
+    type Row = ([Level; 3], Option<u16>);
+    let rows = [
+        ([Level::Low, Level::High, Level::Middle], None),
+        ([Level::High; 3], Some(513)),
+    ];
+    same_as_host!(rows, |(levels, count): Row| -> Row {
+        let [a, b, c] = levels;
+        ([c, a, b], count.xor(Some(a as u16)))
+    });
+}
+
 const SQUARES: [u32; 64] = {
     let mut table = [0; 64];
     let mut i = 0;

@@ -33,6 +33,16 @@ pub struct Cell {
     pub storage: Storage,
 }
 
+impl Cell {
+    /// The type of its scalars in memory.
+    fn stored(&self) -> Scalar {
+        match &self.storage {
+            Storage::Buffer(_, column) => column.scalar,
+            _ => self.scalar,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Cells {
     pub list: Vec<Cell>,
@@ -312,21 +322,19 @@ impl Lowerer {
                 let index = self.index_behind(window, index);
                 return self.load_from(window.cell, index);
             }
-            Storage::Buffer(memory, column) => {
-                (*memory, self.address(*memory, column, cell.scalar, index))
-            }
+            Storage::Buffer(memory, column) => (*memory, self.address(*memory, column, index)),
             Storage::Table(items) => match self.table_memory(&cell, items, index) {
                 Some(memory) => (memory, index),
                 None => return self.choose(cell.scalar, items, index),
             },
         };
-        let (value, loaded) = self.new_value(cell.scalar);
+        let (value, loaded) = self.new_value(cell.stored());
         self.emit(StmtKind::Load {
             value,
             memory,
             index,
         });
-        loaded
+        self.kernel.exprs.cast(loaded, cell.scalar)
     }
 
     pub(super) fn store_to(&mut self, cell: usize, index: ExprId, expr: ExprId) {
@@ -340,6 +348,7 @@ impl Lowerer {
         let (memory, index) = self
             .element_of(cell, index)
             .expect("a value that may be written is in no table");
+        let expr = self.kernel.exprs.cast(expr, self.cells.list[cell].stored());
         self.emit(StmtKind::Store {
             memory,
             index,
@@ -353,14 +362,9 @@ impl Lowerer {
         cell: usize,
         index: ExprId,
     ) -> Option<(Handle<Memory>, ExprId)> {
-        let Cell {
-            scalar, storage, ..
-        } = self.cells.list[cell].clone();
-        match storage {
+        match self.cells.list[cell].storage.clone() {
             Storage::Array(memory) => Some((memory, index)),
-            Storage::Buffer(memory, column) => {
-                Some((memory, self.address(memory, &column, scalar, index)))
-            }
+            Storage::Buffer(memory, column) => Some((memory, self.address(memory, &column, index))),
             Storage::Window(window) => {
                 let index = self.index_behind(window, index);
                 self.element_of(window.cell, index)
@@ -415,13 +419,8 @@ impl Lowerer {
     }
 
     /// Where item `index` of a buffer's column lies, in scalars from the buffer's start.
-    fn address(
-        &mut self,
-        memory: Handle<Memory>,
-        column: &Column,
-        scalar: Scalar,
-        mut index: ExprId,
-    ) -> ExprId {
+    fn address(&mut self, memory: Handle<Memory>, column: &Column, mut index: ExprId) -> ExprId {
+        let scalar = column.scalar;
         let Space::Global { element_bytes, .. } = self.kernel.memories[memory].space else {
             unreachable!("only buffers have columns")
         };

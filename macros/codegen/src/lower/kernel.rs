@@ -133,9 +133,10 @@ impl Lowerer {
         let (extents, shape): (Vec<_>, Vec<_>) = extents.unzip();
 
         let (layout, leaves) = (Layout::of(element), leaf_types(element));
+        let columns = layout.columns();
         let memory = self.kernel.memories.add(Memory {
             name: name.into(),
-            ty: leaves.first().map_or(Scalar::U8, |leaf| leaf.scalar),
+            ty: columns.first().map_or(Scalar::U8, |column| column.scalar),
             space: Space::Global {
                 slot,
                 writable,
@@ -144,7 +145,7 @@ impl Lowerer {
             },
         });
         let first = self.cells.list.len();
-        let columns = layout.columns().into_iter().zip(leaf_names(name, element));
+        let columns = columns.into_iter().zip(leaf_names(name, element));
         for (leaf, (column, name)) in leaves.into_iter().zip(columns) {
             self.add_cell(&name, leaf.scalar, Storage::Buffer(memory, Rc::new(column)));
         }
