@@ -9,10 +9,12 @@ use typecl_codegen::tree::{self, Construct, ExprKind};
 
 use super::known::Known;
 use super::literal::{as_literal, is_untyped};
-use super::witness::drop_hint;
+use super::witness::{drop_hint, tie_coerced};
 use super::{Translated, Translator, located};
 use crate::nesting::{MAX_NESTING, too_deep};
-use crate::syntax::{hidden, is_primitive_name, last_name, last_segment, private, scalar_named};
+use crate::syntax::{
+    bare_expr, hidden, is_primitive_name, last_name, last_segment, private, scalar_named,
+};
 
 pub fn member_name(member: &syn::Member) -> String {
     match member {
@@ -212,9 +214,23 @@ impl Translator {
         fields: Vec<(String, tree::Expr)>,
         rest: Option<tree::Expr>,
     ) -> Translated {
+        let (name, span) = (last_name(path), last_segment(path).ident.span());
+        let (ty, slot) = self.type_slot(span);
+        // A function may have a capital too, but it cannot stand in a pattern.
+        if let Expr::Call(call) = expr
+            && let Expr::Path(callee) = bare_expr(&call.func)
+            && callee.qself.is_none()
+            && !matches!(&*name, "Some" | "Ok" | "Err" | "Self")
+        {
+            let private = private(span);
+            self.preludes.push(parse_quote_spanned! {span=>
+                if let #callee(..) = #private::at(#slot) {}
+            });
+        }
+        tie_coerced(expr, &slot, span);
         let construct = Construct {
-            ty: self.witness_type(expr, last_segment(path).ident.span()),
-            name: last_name(path),
+            ty,
+            name,
             fields,
             rest,
         };

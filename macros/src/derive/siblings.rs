@@ -18,7 +18,12 @@ pub fn derived(input: &DeriveInput) -> Vec<String> {
         .filter(|it| it.path().is_ident("derive"));
     let paths = lists
         .flat_map(|it| it.parse_args_with(Punctuated::<syn::Path, Token![,]>::parse_terminated));
-    paths.flatten().map(|path| last_name(&path)).collect()
+    // Another crate's derive of the same name need not go field by field.
+    let is_std = |path: &syn::Path| {
+        let first = &path.segments[0].ident;
+        path.segments.len() == 1 || first == "std" || first == "core"
+    };
+    Vec::from_iter(paths.flatten().filter(is_std).map(|path| last_name(&path)))
 }
 
 /// The attribute that holds `span`, and those on the lines right above it.
