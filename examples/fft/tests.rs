@@ -39,7 +39,9 @@ fn lengths_of_each_prime_agree_with_rustfft() {
     for len in [1, 840, 2048] {
         check(&Fft::new(&device(), [len]).unwrap(), &[len]);
     }
-    check(&Fft::new(&device(), [3, 1029]).unwrap(), &[3, 1029]);
+    for extents in [[3, 1029], [70, 2], [270, 2]] {
+        check(&Fft::new(&device(), extents).unwrap(), &extents);
+    }
 }
 
 #[test]

@@ -9,13 +9,12 @@ use super::pass::{Lines, Shape, table};
 use super::registers::{butterfly, first_radix};
 use super::{Complex, other_factors};
 
-const LANES: usize = 8;
 const LONGEST: usize = 1024;
 /// The twiddles that join a pass to the earlier ones are products of two, from tables of so many rows.
 const ROWS: usize = LONGEST.isqrt();
 
 /// One point of each line.
-type Row = [Complex; LANES];
+type Row<const LANES: usize> = [Complex; LANES];
 
 pub fn shapes() -> Vec<Shape> {
     let shape = |len| Shape {
@@ -29,8 +28,21 @@ pub fn shapes() -> Vec<Shape> {
             own.chain(joining(1)).chain(joining(ROWS)).collect()
         },
         launch: |device, lines, twiddles, source, target| {
-            let grid = lines.count.div_ceil(LANES);
-            transform_lanes::launch(device, grid, lines, twiddles, source, target)
+            // Spare lanes and spare room, which starts as zeros, both cost time.
+            let (lanes, launch): (_, fn(_, _, _, _, _, _) -> _) = match (lines.count, lines.len) {
+                (..4, _) => (1, transform_lanes::launch::<1, LONGEST>),
+                (_, ..=64) => (8, transform_lanes::launch::<8, 64>),
+                (_, ..=256) => (8, transform_lanes::launch::<8, 256>),
+                _ => (8, transform_lanes::launch::<8, LONGEST>),
+            };
+            launch(
+                device,
+                lines.count.div_ceil(lanes),
+                lines,
+                twiddles,
+                source,
+                target,
+            )
         },
     };
     Vec::from_iter(
@@ -40,8 +52,9 @@ pub fn shapes() -> Vec<Shape> {
     )
 }
 
+/// Lines have at most `ROOM` points.
 #[kernel(group = 1)]
-fn transform_lanes(
+fn transform_lanes<const LANES: usize, const ROOM: usize>(
     id: Id<1>,
     lines: Lines,
     twiddles: &[Complex],
@@ -49,7 +62,7 @@ fn transform_lanes(
     target: &mut [Complex],
 ) {
     let (len, (sign, scale)) = (lines.len, lines.sign_and_scale());
-    let mut rows = [[[Complex::ZERO; LANES]; LONGEST]; 2];
+    let mut rows = [[[Complex::ZERO; LANES]; ROOM]; 2];
     // Lanes past the last line repeat it.
     let line = |lane: usize| (id.x() * LANES + lane).min(lines.count - 1);
     let start =
@@ -75,14 +88,14 @@ fn transform_lanes(
     }
 
     let (mut done, mut side) = (1, 0);
-    for _ in 0..LONGEST.ilog2() {
+    for _ in 0..ROOM.ilog2() {
         let (radix, state) = (first_radix(len / done), [len, done, side]);
         match radix {
-            2 => step::<2>(&mut rows, twiddles, state),
-            3 => step::<3>(&mut rows, twiddles, state),
-            4 => step::<4>(&mut rows, twiddles, state),
-            5 => step::<5>(&mut rows, twiddles, state),
-            7 => step::<7>(&mut rows, twiddles, state),
+            2 => step::<2, LANES, ROOM>(&mut rows, twiddles, state),
+            3 => step::<3, LANES, ROOM>(&mut rows, twiddles, state),
+            4 => step::<4, LANES, ROOM>(&mut rows, twiddles, state),
+            5 => step::<5, LANES, ROOM>(&mut rows, twiddles, state),
+            7 => step::<7, LANES, ROOM>(&mut rows, twiddles, state),
             _ => break,
         }
         (done, side) = (done * radix, side ^ 1);
@@ -101,8 +114,8 @@ fn transform_lanes(
 /// One step of Stockham's algorithm, from one `side` of `rows` to the other. `done` is the product
 /// of the earlier radices.
 #[device]
-fn step<const RADIX: usize>(
-    rows: &mut [[Row; LONGEST]; 2],
+fn step<const RADIX: usize, const LANES: usize, const ROOM: usize>(
+    rows: &mut [[Row<LANES>; ROOM]; 2],
     roots: &[Complex],
     [len, done, side]: [usize; 3],
 ) {
@@ -113,8 +126,8 @@ fn step<const RADIX: usize>(
         for block in 0..blocks {
             // No store comes between the loads, or the lanes could not go together.
             let first = block * done + column;
-            let mut own: [Row; RADIX] =
-                array::from_fn(|at| rows[side % 2][(first + at * count) % LONGEST]);
+            let mut own: [Row<LANES>; RADIX] =
+                array::from_fn(|at| rows[side % 2][(first + at * count) % ROOM]);
             for lane in 0..LANES {
                 let values = array::from_fn(|at| match at {
                     0 => own[0][lane],
@@ -128,7 +141,7 @@ fn step<const RADIX: usize>(
                 }
             }
             for at in 0..RADIX {
-                rows[(side ^ 1) % 2][((block * RADIX + at) * done + column) % LONGEST] = own[at];
+                rows[(side ^ 1) % 2][((block * RADIX + at) * done + column) % ROOM] = own[at];
             }
         }
     }
