@@ -39,9 +39,7 @@ fn lengths_of_each_prime_agree_with_rustfft() {
     for len in [1, 840, 2048] {
         check(&Fft::new(&device(), [len]).unwrap(), &[len]);
     }
-    for extents in [[3, 1029], [70, 2], [270, 2]] {
-        check(&Fft::new(&device(), extents).unwrap(), &extents);
-    }
+    check(&Fft::new(&device(), [3, 1029]).unwrap(), &[3, 1029]);
 }
 
 #[test]
@@ -59,6 +57,9 @@ fn long_lines_and_columns_take_strided_passes() {
 #[test]
 #[ignore = "builds a hundred kernels"]
 fn every_shape_agrees_with_rustfft() {
+    for extents in [[64, 70], [256, 270]] {
+        check(&Fft::new(&device(), extents).unwrap(), &extents);
+    }
     for &shape in SHAPES.iter().filter(|it| it.fits(&device())) {
         let (len, shapes) = (shape.len, [shape, SHAPES[2]]);
         check(

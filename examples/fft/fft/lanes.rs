@@ -52,7 +52,7 @@ pub fn shapes() -> Vec<Shape> {
     )
 }
 
-/// Lines have at most `ROOM` points.
+/// Lines have at most `ROOM` points. Each `min`, `max` or `%` on an index leaves one check less.
 #[kernel(group = 1)]
 fn transform_lanes<const LANES: usize, const ROOM: usize>(
     id: Id<1>,
@@ -89,7 +89,7 @@ fn transform_lanes<const LANES: usize, const ROOM: usize>(
 
     let (mut done, mut side) = (1, 0);
     for _ in 0..ROOM.ilog2() {
-        let (radix, state) = (first_radix(len / done), [len, done, side]);
+        let (radix, state) = (first_radix(len / done.max(1)), [len, done, side]);
         match radix {
             2 => step::<2, LANES, ROOM>(&mut rows, twiddles, state),
             3 => step::<3, LANES, ROOM>(&mut rows, twiddles, state),
@@ -103,7 +103,7 @@ fn transform_lanes<const LANES: usize, const ROOM: usize>(
 
     let starts: [usize; LANES] = array::from_fn(|lane| start(lane, lines.to_stride));
     for at in 0..len {
-        let row = rows[side][at];
+        let row = rows[side % 2][at];
         for lane in 0..LANES {
             let result = Complex::new(row[lane].re * scale, row[lane].im * (sign * scale));
             target[starts[lane] + at * lines.to_stride] = result;
@@ -120,9 +120,10 @@ fn step<const RADIX: usize, const LANES: usize, const ROOM: usize>(
     [len, done, side]: [usize; 3],
 ) {
     let count = len / RADIX;
-    let blocks = count / done;
+    let blocks = count / done.max(1);
     for column in 0..done {
-        let twiddles: [Complex; RADIX] = array::from_fn(|at| roots[column * at * blocks]);
+        let twiddles: [Complex; RADIX] =
+            array::from_fn(|at| roots[(column * at * blocks).min(roots.len() - 1)]);
         for block in 0..blocks {
             // No store comes between the loads, or the lanes could not go together.
             let first = block * done + column;
