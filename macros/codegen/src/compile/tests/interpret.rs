@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use crate::Scalar;
 use crate::ir::{
-    BinaryOp, Expr, ExprId, Handle, Kernel, Label, Memory, Space, Stmt, StmtKind, UnaryOp, Value,
+    BinaryOp, Expr, ExprId, Handle, Kernel, Label, LocalSize, Memory, Space, Stmt, StmtKind,
+    UnaryOp, Value,
 };
 
 /// A failed check: its report and what it sent.
@@ -151,12 +152,12 @@ impl Item<'_> {
     fn bytes(&mut self, memory: Handle<Memory>, place: usize, ty: Scalar) -> &mut [u8] {
         let all = match self.kernel.memories[memory].space {
             Space::Global { slot, .. } => &mut self.buffers[slot],
-            Space::Private { len } => self
+            // Each group has one work item.
+            Space::Private { len } | Space::Local(LocalSize { len, .. }) => self
                 .arrays
                 .entry(memory)
                 .or_insert_with(|| vec![0; len * ty.bytes()]),
             Space::Image { .. } => unreachable!("images are not generated"),
-            Space::Local(_) => unreachable!("groups are not generated"),
             Space::Constant { ref bits } => self.arrays.entry(memory).or_insert_with(|| {
                 let bytes = |bits: &u64| bits.to_le_bytes().into_iter().take(ty.bytes());
                 bits.iter().flat_map(bytes).collect()

@@ -3,6 +3,7 @@
 
 mod generate;
 mod interpret;
+mod tiles;
 
 use std::collections::BTreeSet;
 
