@@ -16,10 +16,10 @@ struct Options {
     /// The PNG or JPEG file to write
     output: PathBuf,
     /// The channel's height in sites. It is four times as long
-    #[arg(long, default_value_t = 160, value_parser = clap::value_parser!(u16).range(96..=4096))]
+    #[arg(long, default_value_t = 120, value_parser = clap::value_parser!(u16).range(96..=4096))]
     height: u16,
     /// The steps of time
-    #[arg(long, default_value_t = 12_000)]
+    #[arg(long, default_value_t = 20_000)]
     steps: u32,
 }
 
