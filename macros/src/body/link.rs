@@ -28,6 +28,7 @@ pub const STD_FUNCTIONS: &[(&str, &str, &[bool])] = &[
     ("zip", "iter", &[false, false]),
     ("once", "iter", &[false]),
     ("repeat", "iter", &[false]),
+    ("repeat_n", "iter", &[false, false]),
 ];
 
 /// Those that take closures, which a call must name with their module, and their built-ins.

@@ -1,11 +1,11 @@
 //! The free functions of `std` that kernels can call. The macros list them in `body/link.rs`.
 
-use std::iter::{FromFn, Once, Repeat, RepeatWith, Successors, Zip};
+use std::iter::{FromFn, Once, Repeat, RepeatN, RepeatWith, Successors, Zip};
 
 use typecl_macros::builtin;
 
 use super::Iterable;
-use super::operators::Cloneable;
+use super::operators::{Cloneable, copy};
 use super::option::clone_target;
 use super::order::Ordered;
 use crate::DeviceType;
@@ -89,6 +89,16 @@ pub fn once<T: DeviceType>(item: T) -> Once<T> {
 #[builtin]
 pub fn repeat<T: Cloneable>(item: T) -> Repeat<T> {
     intrinsic!(map(0..u64::MAX, |_: u64| clone_target(&item)) as _)
+}
+
+/// The last is the item itself, which shows if its `Clone` is written by hand.
+#[builtin]
+pub fn repeat_n<T: Cloneable>(item: T, count: usize) -> RepeatN<T> {
+    let nth = |index: usize| match index.wrapping_add(1) == count {
+        true => copy(&item),
+        false => clone_target(&item),
+    };
+    intrinsic!(map(0..count, nth) as _)
 }
 
 /// No loop outlasts this range, and one with a length zips into a counted loop.

@@ -2,8 +2,8 @@
 
 use std::iter::{
     Chain, Cloned, Copied, Cycle, Enumerate, Filter, FilterMap, FlatMap, Flatten, FromFn, Fuse,
-    Inspect, Map, MapWhile, Once, Peekable, Repeat, RepeatWith, Rev, Scan, Skip, SkipWhile, StepBy,
-    Successors, Take, TakeWhile, Zip,
+    Inspect, Map, MapWhile, Once, Peekable, Repeat, RepeatN, RepeatWith, Rev, Scan, Skip,
+    SkipWhile, StepBy, Successors, Take, TakeWhile, Zip,
 };
 use std::marker::PhantomData;
 use std::ops::{Range, RangeFrom, RangeInclusive};
@@ -80,6 +80,7 @@ iterables! {
     [T] option::IterMut<'_, T>;
     [T] Once<T>;
     [T] Repeat<T>;
+    [T] RepeatN<T>;
     [F] RepeatWith<F>;
     [F] FromFn<F>;
     [T, F] Successors<T, F>;

@@ -96,12 +96,12 @@ fn functions_that_make_iterators() {
     let inputs = edges::pairs(&[0, 1, 6, 27], &[false, true]);
     each_same_as_host!(inputs, |(n, by): (u32, bool)| -> u64 {
         trace(by, iter::once(n).chain(1..3));
-        trace(by, iter::repeat(n).take(3));
+        trace(by, iter::repeat_n(7, n as usize));
         trace(by, zip([1, 2, 3], iter::repeat(n)).map(|(a, b)| a * b));
         trace(by, zip(squares(n), squares(n + 2)).map(|(a, b)| a + b));
         trace(
             by,
-            iter::successors(Some(n), |&it| (it > 0).then(|| it / 3)),
+            iter::successors(Some(n), |&it| (it > 0).then_some(it / 3)),
         );
         trace(by, iter::successors(Some(n), |it| Some(it * 1000)).take(3));
         {
