@@ -57,7 +57,7 @@ fn long_lines_and_columns_take_strided_passes() {
 #[test]
 #[ignore = "builds a hundred kernels"]
 fn every_shape_agrees_with_rustfft() {
-    for extents in [[64, 70], [256, 270]] {
+    for extents in [[64, 70], [256, 270], [1, 343]] {
         check(&Fft::new(&device(), extents).unwrap(), &extents);
     }
     for &shape in SHAPES.iter().filter(|it| it.fits(&device())) {
