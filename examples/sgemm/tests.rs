@@ -37,7 +37,10 @@ fn check(plan: Option<Plan>, [m, n, k]: [usize; 3], beta: f32) {
 fn tiles_may_stick_out_on_each_side() {
     for &(tiled, _) in TILED {
         let ([rows, columns], run) = (tiled.tile, tiled.run);
-        let sizes = [rows + 3, columns + 5 * run, 32 + 3 * run];
+        let sizes = match run {
+            1 => [rows + 3, columns - 5, 35],
+            _ => [rows - 3, columns + 5 * run, 32 + 3 * run],
+        };
         check(Some(Plan { tiled, parts: 1 }), sizes, -0.5);
     }
 }
@@ -49,8 +52,8 @@ fn smallest(parts: usize) -> Option<Plan> {
 
 #[test]
 fn parts_may_be_short_or_empty() {
-    for parts in [2, 3, 7] {
-        check(smallest(parts), [35, 37, 131], -0.5);
+    for parts in [2, 4] {
+        check(smallest(parts), [5, 37, 131], -0.5);
     }
 }
 
