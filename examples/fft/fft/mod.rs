@@ -1,7 +1,7 @@
 //! Batched complex Fourier transforms with any number of axes, for lengths made of 2, 3, 5 and 7.
 
 // The index of an unrolled loop is what keeps an array in registers.
-#![allow(clippy::needless_range_loop)]
+#![allow(clippy::needless_range_loop, clippy::manual_memcpy)]
 
 mod complex;
 mod groups;

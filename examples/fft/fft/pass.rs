@@ -75,8 +75,8 @@ pub fn table(
 
 /// The fewest of `shapes` whose lengths multiply to `len`, and among those the most even.
 pub fn passes_for(len: usize, is_strided: bool, shapes: &[Shape]) -> Option<Vec<Shape>> {
-    let whole = shapes.iter().filter(|it| it.len == len);
-    if let Some(&whole) = whole.filter(|it| it.is_strided || !is_strided).last() {
+    let mut whole = shapes.iter().filter(|it| it.len == len);
+    if let Some(&whole) = whole.rfind(|it| it.is_strided || !is_strided) {
         return Some(vec![whole]);
     }
     let cost = |passes: &Vec<Shape>| (passes.len(), passes.iter().map(|it| it.len).sum::<usize>());

@@ -110,8 +110,8 @@ impl Libraries {
             plan: null_mut(),
             free,
         });
-        // SAFETY: see the type's comment. The buffers outlive the closure.
         Ok(Box::new(move || {
+            // SAFETY: see the type's comment. The buffers outlive the closure.
             check(peer, unsafe { run(&mut *transform) })
         }))
     }
