@@ -85,6 +85,7 @@ fn columns_are_stored_by_the_whole_group() {
 }
 
 #[kernel]
+#[allow(clippy::needless_range_loop)]
 fn spans(id: Id<1>, starts: &[u32], values: &[f32], sums: &mut [f32]) {
     for i in starts[id.x()] as usize..starts[id.x() + 1] as usize {
         sums[id.x()] += values[i];
