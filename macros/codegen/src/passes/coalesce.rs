@@ -34,7 +34,7 @@ struct Place {
 }
 
 impl Coalesce<'_, '_> {
-    /// [`super::forward`] must run next, to remove the variables that this adds.
+    /// `forward` must run next, to remove the variables that this adds.
     pub fn block(&mut self, block: &mut Block) {
         let mut stretch = Block::new();
         for mut stmt in std::mem::take(block) {

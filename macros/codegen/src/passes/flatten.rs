@@ -12,7 +12,7 @@ use crate::ir::{
     walk_mut,
 };
 
-/// The kernel leaves through `end`, a label that is yet to be put around it. [`super::forward`]
+/// The kernel leaves through `end`, a label that is yet to be put around it. `forward`
 /// must run next.
 pub fn flatten_barriers(kernel: &mut Kernel, end: Handle<Label>) {
     let mut body = std::mem::take(&mut kernel.body);

@@ -3,7 +3,7 @@
 use crate::ir::{Block, ExprId, Handle, Kernel, Label, Position, Stmt, StmtKind, Value};
 
 /// `if condition { label: { body } }`. What `body` defines is defined again after it, as
-/// [`super::forward`] allows, and is garbage where `body` did not run to its end.
+/// `forward` allows, and is garbage where `body` did not run to its end.
 pub fn guarded(
     kernel: &mut Kernel,
     condition: ExprId,
@@ -58,7 +58,7 @@ pub fn go_on_after_failure(kernel: &mut Kernel, stmt: &mut Stmt, afterwards: &[S
     }
 }
 
-/// Statements that define `value` as `expr`, which [`super::forward`] removes.
+/// Statements that define `value` as `expr`, which `forward` removes.
 pub fn define(
     kernel: &mut Kernel,
     value: Handle<Value>,

@@ -11,7 +11,7 @@ use super::unroll::{has_loop, inside_out, leaves};
 use crate::ir::BinaryOp::*;
 use crate::ir::{Expr, ExprId, Exprs, Handle, Kernel, StmtKind, Value, walk, walk_mut};
 
-/// Returns whether anything changed. [`super::forward`] must run next, as values are defined twice.
+/// Returns whether anything changed. `forward` must run next, as values are defined twice.
 pub fn hoist_checks(kernel: &mut Kernel, algebra: &mut Algebra<'_>) -> bool {
     let (mut all, labels) = (std::mem::take(&mut kernel.body), kernel.labels.len());
     inside_out(&mut all, &mut |stmt| {

@@ -15,7 +15,7 @@ const MOST_TRIPS: i128 = 16;
 /// The most statements that one loop nest may become.
 const MOST_UNROLLED: usize = 384;
 
-/// Returns whether anything changed. [`super::forward`] must run next, as values are defined twice.
+/// Returns whether anything changed. `forward` must run next, as values are defined twice.
 pub fn promote(kernel: &mut Kernel) -> bool {
     let mut body = std::mem::take(&mut kernel.body);
     let mut survey = Survey::default();

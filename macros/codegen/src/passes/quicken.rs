@@ -22,7 +22,7 @@ pub const WHOLE_ROOT: &str = "rust_whole_root";
 /// With operands between 2 to the power of minus and plus this, no step overflows or underflows.
 const ORDINARY: i32 = 60;
 
-/// [`super::forward`] must run next.
+/// `forward` must run next.
 pub fn quicken(kernel: &mut Kernel) {
     let mut body = std::mem::take(&mut kernel.body);
     block(kernel, &mut body);

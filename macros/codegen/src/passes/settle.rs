@@ -5,7 +5,7 @@
 use super::ranges::Doubts;
 use crate::ir::{Kernel, StmtKind, walk_mut};
 
-/// Makes their conditions constant, for [`super::forward`] to remove.
+/// Makes their conditions constant, for `forward` to remove.
 pub fn settle(kernel: &mut Kernel, doubts: &Doubts) {
     let mut site = 0;
     walk_mut(&mut kernel.body, &mut |stmt| {

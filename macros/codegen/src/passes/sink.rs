@@ -11,7 +11,7 @@ const MOST_COPIED: usize = 48;
 /// The most statements in the branch.
 const MOST_LOOKED_AT: usize = 128;
 
-/// Returns whether anything changed. [`super::forward`] must run next, as values are defined twice.
+/// Returns whether anything changed. `forward` must run next, as values are defined twice.
 pub fn sink(kernel: &mut Kernel) -> bool {
     let mut body = std::mem::take(&mut kernel.body);
     let changed = sink_block(kernel, &mut body);

@@ -15,7 +15,7 @@ const MOST_BETWEEN: usize = 48;
 /// The most statements in `S`, since a chain of tests looks at them again and again.
 const MOST_LOOKED_AT: usize = 512;
 
-/// Returns whether anything changed. [`super::forward`] must run next, as values are defined twice.
+/// Returns whether anything changed. `forward` must run next, as values are defined twice.
 pub fn thread(kernel: &mut Kernel) -> bool {
     let (mut body, labels) = (std::mem::take(&mut kernel.body), kernel.labels.len());
     thread_block(kernel, &mut body);

@@ -1,4 +1,4 @@
-//! Finds the variables that are only ever given one constant, which [`super::forward`] loses sight
+//! Finds the variables that are only ever given one constant, which `forward` loses sight
 //! of in a loop. Such is the flag of a work item that has panicked, once no check is left.
 //!
 //! A variable starts undefined, so it may as well hold that constant from the start.

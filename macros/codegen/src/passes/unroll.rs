@@ -70,7 +70,7 @@ impl Trips {
         kinds.map(|kind| kind.at(self.position)).into()
     }
 
-    /// All `count` trips. [`super::forward`] must run next, as values are defined twice.
+    /// All `count` trips. `forward` must run next, as values are defined twice.
     pub fn written_out(&self, kernel: &mut Kernel, count: usize) -> StmtKind {
         let trips = (0..count).flat_map(|number| {
             let count = kernel.exprs.with(BinaryOp::Add, self.start, number as i128);

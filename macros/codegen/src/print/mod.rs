@@ -1,6 +1,6 @@
 //! Prints a kernel as OpenCL C 1.2 that means exactly what the IR does.
 //!
-//! The kernel has been through [`crate::passes::place`]: its `Id` is OpenCL's global id, and its
+//! The kernel has been through `passes::place`: its `Id` is OpenCL's global id, and its
 //! checks send the user's id ahead of their arguments.
 
 mod expr;

@@ -52,7 +52,7 @@ pub fn can_fuse(kernel: &Kernel) -> bool {
 }
 
 /// `body` for each combination of `seats`, of which each axis has a power of two. If it `is_eager`,
-/// loads may go ahead of checks and branches. [`super::forward`] must run next.
+/// loads may go ahead of checks and branches. `forward` must run next.
 pub fn fuse(
     kernel: &mut Kernel,
     algebra: &mut Algebra<'_>,

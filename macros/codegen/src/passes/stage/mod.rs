@@ -28,7 +28,7 @@ struct Stage<'a, 'o> {
 }
 
 /// Stages what gains by it, if anything does. `scalar` is the body for one id.
-/// [`super::forward`] must run next.
+/// `forward` must run next.
 pub fn stage(
     kernel: &mut Kernel,
     oracle: &mut Oracle<'_>,
