@@ -174,6 +174,7 @@ impl Properties {
             loads_atomically: matches!(vendor, Vendor::Nvidia | Vendor::Cpu)
                 && platform != "Oclgrind",
             needs_plain_barriers: is_pocl,
+            may_miscount: is_pocl,
             repeats_loads: is_pocl && !text(ffi::CL_DRIVER_VERSION)?.starts_with("3."),
             shuffle: shuffles.into_iter().find(|it| has(it.0)).map(|it| it.1),
             has_long_atomics: has("cl_khr_int64_base_atomics")

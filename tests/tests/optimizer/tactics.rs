@@ -281,3 +281,28 @@ fn trips_that_run_ahead_of_their_tests_leave_no_trace() {
         }
     }
 }
+
+/// With AVX2, LLVM 15 runs 8 of the last 29 trips in a second vector loop.
+#[test]
+fn the_last_trips_of_a_row_count_on_from_the_others() {
+    #[kernel]
+    fn edges(id: Id<2>, width: usize, src: &[u8], dst: &mut [u8]) {
+        let (x, y) = (id.x(), id.y());
+        let (left, right) = (x.saturating_sub(1), (x + 1).min(width - 1));
+        let at = |x: usize, row: usize| src[(y + row) * width + x] as i32;
+        let column = |x| at(x, 0) + 2 * at(x, 1) + at(x, 2);
+        let row = |row| at(left, row) + 2 * at(x, row) + at(right, row);
+        let (across, down) = (column(right) - column(left), row(2) - row(0));
+        let square = across
+            .wrapping_mul(across)
+            .wrapping_add(down.wrapping_mul(down));
+        dst[y * width + x] = (square as f32).sqrt() as u8;
+    }
+    let src = Vec::from_iter((0..125 * 4u32).map(|it| (it * it % 61) as u8));
+    let mut dst = vec![0; 125 * 2];
+    edges::on_host([125, 2], 125, &src, &mut dst);
+    let src = device().upload(&src).unwrap();
+    forced("lanes=32/split", &dst, |dst| {
+        edges::launch(&device(), [125, 2], 125, &src, dst)
+    });
+}

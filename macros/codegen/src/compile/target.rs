@@ -18,6 +18,8 @@ pub struct Target {
     /// Whether its driver may repeat a load after a barrier in place of keeping the value, as
     /// PoCL 7 does.
     pub repeats_loads: bool,
+    /// Whether its driver may be built on LLVM 15, which vectorises some loops wrongly.
+    pub may_miscount: bool,
     /// Whether a `volatile` load is a relaxed atomic one.
     pub loads_atomically: bool,
     /// What it has beyond OpenCL C 1.2.
@@ -58,6 +60,7 @@ impl Target {
         has_long_atomics: true,
         shuffle: None,
         needs_plain_barriers: false,
+        may_miscount: false,
         repeats_loads: false,
         loads_atomically: false,
         vendor: Vendor::Cpu,

@@ -13,6 +13,7 @@ mod namer;
 mod report;
 mod schedule;
 mod stmt;
+mod vectorizing;
 
 use group::Sharing;
 use helper::Helper;
@@ -58,6 +59,9 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<Variant, Unsupported> {
     if floats.uses_f64 || divides_in_f64 {
         pragmas += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
     }
+    if target.may_miscount && crate::passes::unroll::has_loop(&kernel.body) {
+        pragmas += vectorizing::DEFINITION;
+    }
     let float_options = match (is_strict, must_divide_exactly && !divides_in_f64) {
         (false, _) => FAST_MATH,
         (true, true) => "-cl-fp32-correctly-rounded-divide-sqrt",
@@ -68,6 +72,7 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<Variant, Unsupported> {
         sharing,
         divides_in_f64,
         is_cpu: target.is_cpu,
+        may_miscount: target.may_miscount,
         vendor: target.vendor,
         is_gated: hazards::may_hang_on_garbage(kernel),
         loaded_once: match target.repeats_loads && kernel.grouping.synchronizes {
@@ -119,6 +124,7 @@ struct Options {
     sharing: Sharing,
     divides_in_f64: bool,
     is_cpu: bool,
+    may_miscount: bool,
     vendor: Vendor,
     is_gated: bool,
     /// For each value, whether its load must be `volatile`.

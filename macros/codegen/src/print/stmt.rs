@@ -2,8 +2,8 @@
 
 use std::fmt::{Display, Write};
 
-use super::Printer;
 use super::literal::{string, type_name};
+use super::{Printer, vectorizing};
 use crate::ir::{Expr, ExprId, Handle, Label, Position, Stmt, StmtKind, Value};
 
 /// Compilers refuse deeply nested braces, so a deeper `if` is written with `goto`.
@@ -146,7 +146,10 @@ impl Printer<'_> {
                 ref no,
             } => self.branch(condition, yes, no),
             StmtKind::Scope { label, ref body } => self.labelled(label, None, body),
-            StmtKind::Loop { label, ref body } => self.labelled(label, Some(";;".into()), body),
+            StmtKind::Loop { label, ref body } => {
+                self.keep_scalar(None, body);
+                self.labelled(label, Some(";;".into()), body);
+            }
             StmtKind::For {
                 label,
                 counter,
@@ -158,6 +161,7 @@ impl Printer<'_> {
                 let declaration = self.declare(counter, "i");
                 let name = &self.values[counter.index()];
                 let header = format!("{declaration} = {start}; {name} < {end}; ++{name}");
+                self.keep_scalar(Some(counter), body);
                 self.labelled(label, Some(header), body);
             }
             StmtKind::Break(label) => self.jump(label, true),
@@ -207,6 +211,12 @@ impl Printer<'_> {
             self.indented(no);
         }
         self.line("}");
+    }
+
+    fn keep_scalar(&mut self, counter: Option<Handle<Value>>, body: &[Stmt]) {
+        if self.options.may_miscount && !vectorizing::only_steps(self.kernel, counter, body) {
+            self.line(vectorizing::SCALAR);
+        }
     }
 
     /// A loop with this header, or else a scope, which needs no braces as all names differ.
