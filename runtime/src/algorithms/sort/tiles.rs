@@ -24,6 +24,8 @@ const PLACE_BITS: u32 = 12;
 const ROW: usize = GROUP + 32;
 /// A counter's low half is for the nibble of its row, and its high half for that plus 8.
 const ROWS: usize = 8;
+/// The local memory that moving a tile takes besides its keys.
+const OTHER_LOCAL_BYTES: usize = 20 << 10;
 
 const _: () = assert!(DIGITS == GROUP && PER_ITEM < 16 && TILE <= 1 << PLACE_BITS);
 const _: () = assert!(BATCH * TILE <= u16::MAX as usize && PER_ITEM.is_multiple_of(STORES));
@@ -43,8 +45,12 @@ pub fn run<K: SortKey, V: Element + Copy>(mut pass: Pass<'_, K, V>) -> Result<()
         &mut totals,
     )?;
     let ends = &running_totals(device, totals, Sum)?;
+    let room = device
+        .limits()
+        .local_bytes
+        .saturating_sub(OTHER_LOCAL_BYTES);
     let launch = match local_size::<K>() {
-        ..=4 => move_tiles::launch::<K, V, TILE>,
+        size @ ..=4 if size * TILE <= room => move_tiles::launch::<K, V, TILE>,
         _ => move_tiles::launch::<K, V, 1>,
     };
     let (to_keys, to_values) = (&mut pass.sorted_keys, &mut pass.sorted_values);
