@@ -20,8 +20,9 @@ const NEAR: i64 = 1 << 30;
 pub struct Widths {
     /// Whether they all start at a multiple of [`WIDEST`].
     pub is_aligned: bool,
-    /// Whether runs of small integers travel as `u32`s. A GPU moves vectors of bytes four at a time.
-    pub packs_words: bool,
+    /// A GPU moves vectors of bytes four at a time, so runs of small integers travel as `u32`s there.
+    /// It also gains by runs in local memory.
+    pub is_gpu: bool,
 }
 
 /// What the accesses of a family share.
@@ -80,7 +81,7 @@ pub struct Family {
     pub ty: Scalar,
     /// The longest run that is aligned if its offset is a multiple of that length.
     longest: i64,
-    packs_words: bool,
+    is_gpu: bool,
     /// The index for an offset of 0.
     base: ExprId,
     /// Whether the index of an access that is in bounds is the signed base plus its offset.
@@ -106,7 +107,7 @@ impl Family {
             true => (WIDEST / ty.bytes()).min(count.next_power_of_two()),
             false => 1,
         };
-        let splits = widths.packs_words && kernel.grouping.synchronizes;
+        let splits = widths.is_gpu && kernel.grouping.synchronizes;
         let parts = splits.then(|| kin.parts(kernel, algebra)).flatten();
         let len = match local_len {
             Some(len) => Some(kernel.exprs.usize(len)),
@@ -120,7 +121,7 @@ impl Family {
             is_near: kin.index_ty.bits() == 32 && len.is_some_and(is_short),
             parts,
             longest: algebra.alignment(exprs, &kin.terms, most) as i64,
-            packs_words: widths.packs_words,
+            is_gpu: widths.is_gpu,
             base: exprs.plus(index, (-offset).into()),
         }
     }
@@ -148,7 +149,7 @@ impl Family {
         // Only bytes and vectors may alias other types in C.
         let packs = bytes == 1 && run_bytes >= 4 || bytes == 2 && run_bytes >= 8;
         match self.ty {
-            _ if packs && self.packs_words && cfg!(target_endian = "little") => Scalar::U32,
+            _ if packs && self.is_gpu && cfg!(target_endian = "little") => Scalar::U32,
             Scalar::Bool if len > 1 => Scalar::U8,
             ty => ty,
         }
@@ -246,7 +247,7 @@ impl Kernel {
     pub(super) fn tile_len(&self, memory: Handle<Memory>, ty: Scalar, on: Widths) -> Option<usize> {
         let memory = &self.memories[memory];
         match memory.space {
-            Space::Local(size) if on.packs_words && size.times.is_none() && memory.ty == ty => {
+            Space::Local(size) if on.is_gpu && size.times.is_none() && memory.ty == ty => {
                 Some(size.len)
             }
             _ => None,

@@ -34,14 +34,19 @@ impl Algebra<'_> {
         if !self.oracle.tests(exprs, dividend, Ge, 0) || !self.oracle.tests(exprs, divisor, Gt, 0) {
             return None;
         }
-        let wrapped = (op == Rem).then(|| self.wrapped(exprs, dividend, divisor));
+        let wrapped = (op == Rem).then(|| self.wrapped(exprs, dividend, divisor, quotient));
         (wrapped.flatten()).or_else(|| self.shared(exprs, op, polynomial, divisor))
     }
 
     /// The remainder of a dividend that passes at most one multiple of `divisor`, as on a torus.
-    fn wrapped(&mut self, exprs: &mut Exprs, dividend: ExprId, divisor: ExprId) -> Option<ExprId> {
-        let (ty, quotient) = (exprs.ty(dividend), exprs.binary(Div, dividend, divisor));
-        let laps = self.oracle.range(exprs, quotient);
+    fn wrapped(
+        &mut self,
+        exprs: &mut Exprs,
+        dividend: ExprId,
+        divisor: ExprId,
+        quotient: ExprId,
+    ) -> Option<ExprId> {
+        let (ty, laps) = (exprs.ty(dividend), self.oracle.range(exprs, quotient));
         let is_near = laps.high - laps.low <= 1 && laps.high <= MOST_LAPS;
         if !is_near
             || !self.oracle.tests(exprs, quotient, Ge, laps.low)

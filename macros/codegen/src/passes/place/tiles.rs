@@ -233,7 +233,7 @@ impl Grid<'_> {
     fn fused(&mut self, seats: &[Vec<Seat>]) -> Block {
         let widths = Widths {
             is_aligned: self.placement.starts != Starts::Any,
-            packs_words: !self.placement.is_cpu,
+            is_gpu: !self.placement.is_cpu,
         };
         let (body, is_eager) = (&self.body, self.placement.is_eager());
         let mut block = fuse(
