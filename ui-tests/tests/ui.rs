@@ -21,11 +21,7 @@ fn each_mistake_gets_one_message_without_generated_names() {
         let headings = text
             .lines()
             .filter(|it| it.starts_with("error") || it.starts_with("warning"));
-        // A misspelt function is missing in the original, and in the copy that infers its types.
-        let expected = 1 + usize::from(path.ends_with("unknown_function.stderr"));
-        assert_eq!(headings.count(), expected, "{}", path.display());
-        // Where a built-in's own bound fails, rustc's last note names its companion.
-        let text = text.replace("ConsumerMethods::__k_sum", "");
+        assert_eq!(headings.count(), 1, "{}", path.display());
         // rustc underlines with underscores too.
         let is_name = |rest: &str| rest.starts_with(char::is_alphabetic);
         assert!(!text.split("__").skip(1).any(is_name), "{}", path.display());

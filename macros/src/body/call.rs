@@ -156,7 +156,7 @@ impl Translator {
             && last_name(&path.path) != "None"
             && !self.is_variable(path)
         {
-            let parameters = temporaries(arity, path.span());
+            let parameters = temporaries("parameter", arity, path.span());
             *last = parse_quote_spanned!(path.span()=> |#(#parameters),*| #path(#(#parameters),*));
         }
         let mut last = Known::Nothing;

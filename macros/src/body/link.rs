@@ -76,9 +76,9 @@ fn prefix(path: &syn::ExprPath) -> TokenStream {
     }
 }
 
-pub fn temporaries(count: usize, span: Span) -> Vec<Ident> {
+pub fn temporaries(stem: &str, count: usize, span: Span) -> Vec<Ident> {
     (0..count)
-        .map(|index| hidden(&format!("argument{index}"), span))
+        .map(|index| hidden(&format!("{stem}{index}"), span))
         .collect()
 }
 
@@ -90,7 +90,7 @@ fn is_closure(argument: &Expr) -> bool {
 }
 
 fn tie_arguments(arguments: &mut Arguments, span: Span) -> Vec<Ident> {
-    let slots = temporaries(arguments.len(), span);
+    let slots = temporaries("argument", arguments.len(), span);
     for (argument, slot) in arguments.iter_mut().zip(&slots) {
         tie_coerced(argument, slot, span);
     }
@@ -99,14 +99,30 @@ fn tie_arguments(arguments: &mut Arguments, span: Span) -> Vec<Ident> {
 
 /// Both branches of an `if` are coerced to the expected type, as the call alone would be.
 fn beside(call: &mut Expr, first: TokenStream, slots: &[Ident], linked: TokenStream, span: Span) {
-    let private = private(span);
+    let (private, result) = (private(span), hidden("result", span));
     rewrite(call, span, |call| {
         quote_spanned!(span=> {
             #first
             #(let #slots = #private::slot();)*
-            if true { #call } else { #linked }
+            // The variable keeps the expected type from standing in for the callee's result.
+            if true { #call } else { let #result = { #linked }; #result }
         })
     });
+}
+
+/// `let function = path;`. rustc words a missing name as in the original, and so shows it once, only
+/// where it is called. So a bare name is imported, and a call's result stands in if that finds nothing.
+fn bind_function(function: &Ident, path: &syn::ExprPath, arguments: &[Ident]) -> TokenStream {
+    let span = function.span();
+    let Some(name) = path.path.get_ident().filter(|_| path.qself.is_none()) else {
+        return quote_spanned!(span=> let #function = #path;);
+    };
+    let (private, value) = (private(span), Ident::new("__value", name.span()));
+    quote_spanned! {span=>
+        let #value = #name(#(#arguments),*);
+        let #function = { use ::core as #name; { use #name as #value; #value } };
+        #private::same(#private::of(&#value), #function(#(#arguments),*));
+    }
 }
 
 impl Translator {
@@ -133,7 +149,7 @@ impl Translator {
             call.args.iter().any(is_closure) || owner.is_some_and(|it| TRAITS.contains(&it));
         let slots = match needs_path {
             true => tie_arguments(&mut call.args, span),
-            false => temporaries(call.args.len(), span),
+            false => temporaries("argument", call.args.len(), span),
         };
         let arguments = Vec::from_iter(slots.iter().map(|slot| match needs_path {
             true => quote_spanned!(span=> #private::at(#slot)),
@@ -153,10 +169,11 @@ impl Translator {
             );
         } else {
             // The arguments stay as they are, so rustc merges their errors with the original's.
-            rewrite(&mut call.func, span, |path| {
+            let binding = bind_function(&function, path, &slots);
+            rewrite(&mut call.func, span, |_| {
                 quote_spanned!(span=> {
-                    let #function = #path;
                     #(let #slots = #private::any();)*
+                    #binding
                     #linked;
                     #function
                 })
@@ -223,7 +240,7 @@ impl Translator {
         };
         let span = call.method.span();
         let (private, this) = (private(span), hidden("receiver", span));
-        let slots = temporaries(call.args.len(), span);
+        let slots = temporaries("argument", call.args.len(), span);
         for ((argument, slot), &extent) in call.args.iter_mut().zip(&slots).zip(extents) {
             tie_in_place(argument, slot, span, extent);
         }
@@ -236,7 +253,14 @@ impl Translator {
         };
         let tuple = quote_spanned!(span=> (#private::any(), #(#private::at(#slots),)*));
         let twin = self.probe(owner_of(&method.ident, &this, known), &method, &tuple);
-        let (fact, linked) = self.link(twin, span);
+        let (fact, mut linked) = self.link(twin, span);
+        if let Some(operator) = ["Sum", "Product"]
+            .iter()
+            .find(|it| method.ident == it.to_lowercase())
+        {
+            let operator = Ident::new(operator, span);
+            linked = quote_spanned!(span=> #this.total(#private::op::#operator, #linked));
+        }
         let first = quote_spanned!(span=> let #this = #private::of(&(#receiver)););
         beside(expr, first, &slots, linked, span);
         fact

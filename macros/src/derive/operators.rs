@@ -12,16 +12,13 @@ use crate::syntax::{Errors, private};
 
 pub fn expand(input: &DeriveInput, variants: &[Variant], errors: &mut Errors) -> TokenStream {
     let private = private(Span::call_site());
-    let mut derived = siblings::derived(input);
-    derived.sort();
-    derived.dedup();
-    let impls = derived.iter().filter_map(|name| {
+    let (derived, guard) = siblings::derived(input, &["Clone", "PartialEq", "PartialOrd", "Ord"]);
+    let impls = derived.iter().map(|name| {
         let method = match name.as_str() {
             "Clone" => clone(variants),
             "PartialEq" => equality(variants),
             "PartialOrd" => order(input, variants, true),
-            "Ord" => order(input, variants, false),
-            _ => return None,
+            _ => order(input, variants, false),
         };
         let (ty, path) = (&input.ident, syn::Ident::new(name, Span::call_site()));
         let operator = operators_of(name).swap_remove(0).1;
@@ -40,9 +37,9 @@ pub fn expand(input: &DeriveInput, variants: &[Variant], errors: &mut Errors) ->
         }
         let (parameters, arguments, clause) = generics.split_for_impl();
         let item: ItemImpl = parse_quote!(impl #parameters #path for #ty #arguments #clause { #method });
-        Some(operator::expand(&item, Origin::Builtin, errors))
+        operator::expand(&item, Origin::Builtin, errors)
     });
-    impls.collect()
+    impls.chain([guard]).collect()
 }
 
 fn clone(variants: &[Variant]) -> TokenStream {

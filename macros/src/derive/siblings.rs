@@ -4,13 +4,17 @@
 //! that is written by hand. So we read the list from the source file. Where that fails, the type
 //! just has no device code for those traits, and using one is a compile error.
 
-use proc_macro2::{Span, TokenStream};
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, DeriveInput, Token};
 
-use crate::syntax::last_name;
+use crate::syntax::{generated, last_name, private};
 
-pub fn derived(input: &DeriveInput) -> Vec<String> {
+/// The traits of `std` among them, and an item that makes sure of that.
+pub fn derived(input: &DeriveInput, traits: &[&str]) -> (BTreeSet<String>, TokenStream) {
     let attributes = attributes_around(Span::call_site()).unwrap_or_default();
     let lists = attributes
         .iter()
@@ -18,12 +22,20 @@ pub fn derived(input: &DeriveInput) -> Vec<String> {
         .filter(|it| it.path().is_ident("derive"));
     let paths = lists
         .flat_map(|it| it.parse_args_with(Punctuated::<syn::Path, Token![,]>::parse_terminated));
-    // Another crate's derive of the same name need not go field by field.
-    let is_std = |path: &syn::Path| {
-        let first = &path.segments[0].ident;
-        path.segments.len() == 1 || first == "std" || first == "core"
-    };
-    Vec::from_iter(paths.flatten().filter(is_std).map(|path| last_name(&path)))
+    let (mut names, mut bare) = (BTreeSet::new(), Vec::new());
+    for path in paths.flatten() {
+        let (first, name) = (&path.segments[0].ident, last_name(&path));
+        // Another crate's derive of the same name need not go field by field.
+        let is_bare = path.segments.len() == 1;
+        if traits.contains(&&*name) && (is_bare || first == "std" || first == "core") {
+            bare.extend(is_bare.then(|| Ident::new(&name, Span::call_site())));
+            names.insert(name);
+        }
+    }
+    // rustc refuses a name that means both a user's import and one from a glob import.
+    let (generated, private) = (generated(), private(Span::call_site()));
+    let guard = quote!(#generated const _: () = { use #private::derives::*; #(use #bare as _;)* };);
+    (names, guard)
 }
 
 /// The attribute that holds `span`, and those on the lines right above it.

@@ -113,6 +113,13 @@ impl<T: Int> Slot<&mut T> {
     }
 }
 
+/// Fails ahead of the same bound on the companion of `sum`, which rustc would name in a note.
+impl<I: Iterator> Slot<I> {
+    pub fn total<O, S: Operator<O, I::Item>>(self, _: O, total: S) -> S {
+        total
+    }
+}
+
 /// The methods of slots, for the types that they leave alone.
 pub trait Peel: Sized {
     fn hide_int(self) -> Self {
@@ -121,6 +128,10 @@ pub trait Peel: Sized {
 
     fn peel(self) -> Self {
         self
+    }
+
+    fn total<O, S>(self, _: O, total: S) -> S {
+        total
     }
 }
 

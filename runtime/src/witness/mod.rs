@@ -94,6 +94,22 @@ pub fn yielding<T, I: Iterator<Item = T>>() -> I {
     any()
 }
 
+/// `DeviceType`'s derive imports these, which makes rustc refuse other derives of the same names.
+#[allow(dead_code, hidden_glob_reexports)]
+pub mod derives {
+    mod with_traits {
+        pub use std::clone::Clone;
+        pub use std::cmp::{Ord, PartialEq, PartialOrd};
+    }
+    pub use with_traits::*;
+
+    // These hide the traits, whose names a user may give to others.
+    enum Clone {}
+    enum Ord {}
+    enum PartialEq {}
+    enum PartialOrd {}
+}
+
 /// Shadows import these, which makes rustc refuse other macros of the same names.
 pub mod macros {
     pub use std::{

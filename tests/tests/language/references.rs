@@ -132,3 +132,19 @@ fn arrays_pass_to_helpers() {
     shift::on_host([5, 3], &source, &mut expected);
     assert_eq!(target.to_vec().unwrap(), expected.into_vec());
 }
+
+#[device]
+fn chosen(values: &mut [u32; 2], choose: impl Fn(u32) -> bool) -> &mut u32 {
+    &mut values[choose(values[0]) as usize]
+}
+
+#[test]
+fn the_result_of_a_call_is_coerced() {
+    same_as_host!([1, 2], |n: u32| -> [u32; 3] {
+        let (mut values, mut option) = ([n, 7], Some(n));
+        let of_method: &u32 = option.get_or_insert(3);
+        let of_function: &u32 = chosen(&mut values, |it| it > 1);
+        let of_trait = Some(n as u8).map(From::from).unwrap_or(0u32);
+        [*of_method, *of_function, of_trait]
+    });
+}
