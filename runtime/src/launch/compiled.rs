@@ -204,6 +204,13 @@ impl<T: Send> Slot<T> {
 
 /// Runs a compiler, whose panic becomes an error.
 pub(crate) fn on_large_stack<R: Send>(run: impl FnOnce() -> R + Send) -> Result<R> {
+    let mut result = None;
+    run_on_large_stack(Box::new(|| result = Some(run())))?;
+    Ok(result.expect("the thread came to its end"))
+}
+
+/// Not generic, since each copy of a thread's start adds to users' build time.
+fn run_on_large_stack(run: Box<dyn FnOnce() + Send + '_>) -> Result<()> {
     let builder = thread::Builder::new()
         .name("typecl compiler".into())
         .stack_size(STACK_BYTES);

@@ -80,7 +80,7 @@ fn create(call: &'static str, run: impl FnOnce(&mut cl_int) -> *mut c_void) -> R
 macro_rules! ask {
     ($call:ident($($argument:expr),*)) => {
         // SAFETY: `query` passes room for `capacity` bytes.
-        $crate::sys::Info::query(stringify!($call), |capacity, value, size| unsafe {
+        $crate::sys::Info::query(stringify!($call), &|capacity, value, size| unsafe {
             ocl::ffi::$call($($argument,)* capacity, value, size)
         })
     };
@@ -94,7 +94,7 @@ impl Info {
     /// `run` gets a capacity, room of that many bytes or null, and the place for the size.
     fn query(
         call: &'static str,
-        run: impl Fn(usize, *mut c_void, *mut usize) -> cl_int,
+        run: &dyn Fn(usize, *mut c_void, *mut usize) -> cl_int,
     ) -> Result<Self> {
         let mut size = 0;
         check(call, run(0, null_mut(), &mut size))?;
