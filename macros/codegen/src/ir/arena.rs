@@ -56,6 +56,9 @@ impl<T> IndexMut<Handle<T>> for Arena<T> {
 }
 
 impl<T> Handle<T> {
+    /// No item has this one.
+    pub(super) const NONE: Self = Self(u32::MAX, PhantomData);
+
     /// The handle of the item that was added after `index` others.
     pub fn at(index: usize) -> Self {
         Self(index as u32, PhantomData)

@@ -1,6 +1,7 @@
+use std::hash::BuildHasher;
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 use super::{Arena, Handle, Input, Value, fold};
 use crate::Scalar;
@@ -106,7 +107,9 @@ impl BinaryOp {
 pub struct Exprs {
     nodes: Arena<Expr>,
     types: Vec<Scalar>,
-    known: FxHashMap<(Expr, Scalar), ExprId>,
+    /// A hash table of the nodes, at most half full. `std`'s would hold a copy of each, and so take
+    /// ten times the memory, whose first use is much of a translation's time.
+    table: Vec<ExprId>,
 }
 
 impl Exprs {
@@ -116,10 +119,32 @@ impl Exprs {
         if let Some(simpler) = fold::simplify(self, &expr, ty) {
             return simpler;
         }
-        *self.known.entry((expr, ty)).or_insert_with_key(|key| {
+        if 2 * self.len() >= self.table.len() {
+            self.table = vec![ExprId::NONE; (2 * self.table.len()).max(256)];
+            for (id, node) in self.nodes.iter() {
+                let place = self.place(node, self.ty(id));
+                self.table[place] = id;
+            }
+        }
+        let place = self.place(&expr, ty);
+        if self.table[place] == ExprId::NONE {
             self.types.push(ty);
-            self.nodes.add(key.0.clone())
-        })
+            self.table[place] = self.nodes.add(expr);
+        }
+        self.table[place]
+    }
+
+    /// Where the table has `expr`, or would.
+    fn place(&self, expr: &Expr, ty: Scalar) -> usize {
+        let mut place = FxBuildHasher.hash_one((expr, ty)) as usize;
+        loop {
+            place &= self.table.len() - 1;
+            let id = self.table[place];
+            if id == ExprId::NONE || self[id] == *expr && self.ty(id) == ty {
+                return place;
+            }
+            place += 1;
+        }
     }
 
     /// The type of `expr`.

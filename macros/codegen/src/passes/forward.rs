@@ -4,7 +4,7 @@
 //! values are in scope there. A second load from a memory that nothing writes gives the same bits.
 //! Code behind a jump never runs. Evaluating both arms of a cheap `if` has no effect but its cost.
 //!
-//! Each definition gets a fresh value, so other passes may copy statements without renaming.
+//! A second definition of a value gets a fresh one, so other passes may copy statements without renaming.
 
 use std::collections::BTreeMap;
 
@@ -29,6 +29,7 @@ pub fn forward(kernel: &mut Kernel, selects: bool) {
         contents: vec![Content::Undefined; kernel.variables.len()],
         breaks: vec![0; kernel.labels.len()],
         is_costed: Vec::new(),
+        is_defined: vec![false; kernel.values.len()],
         kernel,
         selects,
         rewriter: Rewriter::default(),
@@ -74,6 +75,7 @@ struct Forward<'a> {
     /// The work in all statements so far, in which each expression counts once.
     cost: usize,
     is_costed: Vec<bool>,
+    is_defined: Vec<bool>,
 }
 
 impl Forward<'_> {
@@ -139,6 +141,8 @@ impl Forward<'_> {
                 if self.kernel.exprs.bits(runs) == Some(0) {
                     return true;
                 }
+                // What an oracle knows of the counter may not hold for a copy of its loop.
+                self.is_defined[counter.index()] = true;
                 self.define(counter);
                 self.repeat(label, body);
             }
@@ -167,11 +171,15 @@ impl Forward<'_> {
     }
 
     fn bind(&mut self, value: Handle<Value>, replacement: ExprId) {
+        self.is_defined[value.index()] = true;
         let leaf = self.kernel.value_expr(value);
         self.rewriter.bind(leaf, replacement);
     }
 
     fn define(&mut self, value: &mut Handle<Value>) -> ExprId {
+        if !std::mem::replace(&mut self.is_defined[value.index()], true) {
+            return self.kernel.value_expr(*value);
+        }
         let (fresh, expr) = self.kernel.fresh_value(self.kernel.values[*value].ty);
         self.bind(std::mem::replace(value, fresh), expr);
         expr

@@ -9,16 +9,21 @@ use crate::ir::{ExprId, Exprs, StmtKind};
 #[derive(Default)]
 pub struct Rewriter {
     done: FxHashMap<ExprId, ExprId>,
-    users: FxHashMap<ExprId, Vec<ExprId>>,
+    /// For each operand, its last place in `uses`.
+    last_uses: FxHashMap<ExprId, u32>,
+    /// A user of an operand, and the place of the use before.
+    uses: Vec<(ExprId, Option<u32>)>,
 }
 
 impl Rewriter {
     /// From now on `leaf` becomes `replacement`, which is not itself rewritten.
     pub fn bind(&mut self, leaf: ExprId, replacement: ExprId) {
-        let mut stale = self.users.remove(&leaf).unwrap_or_default();
-        while let Some(expr) = stale.pop() {
-            self.done.remove(&expr);
-            stale.extend(self.users.remove(&expr).unwrap_or_default());
+        let mut stale = Vec::from_iter(self.last_uses.remove(&leaf));
+        while let Some(place) = stale.pop() {
+            let (user, earlier) = self.uses[place as usize];
+            self.done.remove(&user);
+            stale.extend(earlier);
+            stale.extend(self.last_uses.remove(&user));
         }
         self.done.insert(leaf, replacement);
     }
@@ -31,7 +36,8 @@ impl Rewriter {
             return id;
         }
         let rebuilt = exprs[id].clone().map(|operand| {
-            self.users.entry(operand).or_default().push(id);
+            let earlier = self.last_uses.insert(operand, self.uses.len() as u32);
+            self.uses.push((id, earlier));
             self.expr(exprs, operand)
         });
         let rebuilt = if rebuilt == exprs[id] {

@@ -30,7 +30,7 @@ impl Text {
         if self.1 >= level {
             self.0
         } else {
-            format!("({})", self.0)
+            ["(", &self.0, ")"].concat()
         }
     }
 
@@ -39,7 +39,7 @@ impl Text {
         if operator == "-" && operand.starts_with('-') {
             return Self(format!("-({operand})"), Level::Prefix);
         }
-        Self(format!("{operator}{operand}"), Level::Prefix)
+        Self([operator, &operand].concat(), Level::Prefix)
     }
 
     fn cast(self, ty: Scalar) -> Self {
@@ -54,7 +54,7 @@ impl Text {
             _ => (Level::Other, Level::Prefix, Level::Prefix),
         };
         let (left, right) = (self.at_least(left_level), right.at_least(right_level));
-        Self(format!("{left} {operator} {right}"), level)
+        Self([&*left, " ", operator, " ", &right].concat(), level)
     }
 
     fn call(name: &str, arguments: impl IntoIterator<Item = Self>) -> Self {

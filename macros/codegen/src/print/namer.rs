@@ -23,7 +23,8 @@ const LONGEST: usize = 48;
 pub struct Namer {
     reserved: FxHashSet<&'static str>,
     taken: FxHashSet<String>,
-    repeats: FxHashMap<String, usize>,
+    /// For each wanted name, its stem and how many names that has given.
+    stems: FxHashMap<String, (String, usize)>,
 }
 
 impl Namer {
@@ -32,18 +33,21 @@ impl Namer {
         Self {
             reserved: RESERVED.split(' ').chain(called).collect(),
             taken: FxHashSet::default(),
-            repeats: FxHashMap::default(),
+            stems: FxHashMap::default(),
         }
     }
 
     /// A new identifier that looks like `wanted`.
     pub fn name(&mut self, wanted: &str) -> String {
-        let mut stem = identifier(wanted);
-        // Nothing that a driver defines ends in just one underscore.
-        if self.is_reserved(&stem) {
-            stem.push('_');
+        if !self.stems.contains_key(wanted) {
+            let mut stem = identifier(wanted);
+            // Nothing that a driver defines ends in just one underscore.
+            if self.is_reserved(&stem) {
+                stem.push('_');
+            }
+            self.stems.insert(wanted.into(), (stem, 0));
         }
-        let repeats = self.repeats.entry(stem.clone()).or_default();
+        let (stem, repeats) = self.stems.get_mut(wanted).expect("it was added");
         loop {
             *repeats += 1;
             let name = match *repeats {

@@ -20,7 +20,8 @@ pub struct Jumps {
 impl Printer<'_> {
     #[inline(never)]
     pub(super) fn line(&mut self, text: impl Display) {
-        let _ = writeln!(self.body, "{:1$}{text}", "", 4 * self.depth);
+        self.body.extend(std::iter::repeat_n("    ", self.depth));
+        let _ = writeln!(self.body, "{text}");
         self.position.line += 1;
     }
 
