@@ -10,7 +10,13 @@ pub fn usual(kernel: &Kernel, target: &Target, items: [usize; 3]) -> [usize; 3] 
     let has_image = memories.any(|it| matches!(it.space, Space::Image { .. }));
     // A CPU driver compiles the kernel anew for each group, so it gets few different ones.
     let (mut size, widest, least) = match (target.is_cpu, is_line) {
-        (true, _) => (256, 256, 16),
+        (true, true) => (256, 256, 16),
+        // Padding costs a CPU as much as work does.
+        (true, false) => {
+            let suits =
+                |width: &usize| items[0].next_multiple_of(*width) - items[0] <= items[0] / 8;
+            (256, [256, 64].into_iter().find(suits).unwrap_or(16), 16)
+        }
         (false, true) => (256, 256, 32),
         // A GPU stores and caches an image in tiles.
         (false, false) if has_image => (256, 16, 32),

@@ -208,6 +208,10 @@ impl Situation<'_> {
         let survey = &self.survey;
         let narrowest = survey.accesses.iter().map(|it| it.bytes).min().unwrap_or(4);
         let row = (2 * WIDEST / narrowest).max(8);
+        // The lanes of an interior, beside which the tiles at the ends of a row are few.
+        let inner = [32, 16]
+            .into_iter()
+            .find(|it| it * it / 2 <= self.launch.extents[0]);
         let mut tactic = Tactic::PLAIN;
         let diverges = survey.has_open_loop && survey.hot_size > SMALL_OPEN_LOOP;
         let most = if survey.has_ragged_loop || survey.has_atomic || diverges {
@@ -222,8 +226,11 @@ impl Situation<'_> {
         } else if survey.accesses.iter().any(Access::is_far) {
             [8, 8, 1]
         } else if survey.has_clamp || survey.has_short_loop || narrowest < 4 {
-            tactic.splits = self.launch.extents[0] >= 32 * 16;
-            [if tactic.splits { 32 } else { 8 }, 1, 1]
+            tactic.splits = inner.is_some();
+            [inner.unwrap_or(8), 1, 1]
+        } else if let Some(inner) = inner.filter(|_| survey.has_border) {
+            tactic.splits = true;
+            [inner, 1, 1]
         } else {
             [1; 3]
         };

@@ -174,22 +174,29 @@ fn overflow(ty: Scalar, operator: char) -> String {
     }
 }
 
-/// OpenCL only recommends that its saturating conversions turn NaN into 0.
+/// OpenCL only recommends that its saturating conversions turn NaN into 0. The conversion is under
+/// no condition, so that a CPU's driver makes vectors of it.
 fn saturation(from: Scalar, to: Scalar) -> String {
     // Both ends are 0 or a power of two, so they are exact.
-    let float = |value: i128| match from {
-        Scalar::F32 => constant(from, (value as f32).to_bits().into()),
-        _ => constant(from, (value as f64).to_bits()),
+    let bits = |value: i128| match from {
+        Scalar::F32 => (value as f32).to_bits().into(),
+        _ => (value as f64).to_bits(),
     };
-    let (low, past) = (float(to.min_value()), float(to.max_value() + 1));
-    let (least, most) = (integer(to, to.min_value()), integer(to, to.max_value()));
-    let below = if to.is_signed() {
-        format!("a == a ? {least} : 0")
-    } else {
-        least
-    };
-    let to = type_name(to);
-    format!("return a >= {past} ? {most} : a > {low} ? ({to})a : {below};")
+    let (low, past) = (bits(to.min_value()), bits(to.max_value() + 1));
+    let [low, high, past] = [low, past - 1, past].map(|it| constant(from, it));
+    let (float, whole) = (type_name(from), type_name(to));
+    let mut result = String::from("whole");
+    if to.bits() >= from.bits() {
+        result = format!("a >= {past} ? {} : {result}", integer(to, to.max_value()));
+    }
+    if to.is_signed() {
+        result = format!("a != a ? 0 : {result}");
+    }
+    format!(
+        "const {float} above = a > {low} ? a : {low};
+const {whole} whole = ({whole})(above < {high} ? above : {high});
+return {result};"
+    )
 }
 
 /// Long division of the significands. Some drivers' `fmod` is wrong for huge quotients.

@@ -12,9 +12,17 @@ use crate::ir::{ExprId, Handle, Report};
 impl Printer<'_> {
     /// Leaves at once if an upstream record holds a fault.
     pub(super) fn gate(&mut self) {
-        for gate in 0..GATES {
-            self.line(format_args!("TYPECL_GATE(typecl_upstream_{gate});"));
+        const { assert!(NO_RECORD == u32::MAX) };
+        let gates: [_; GATES] = std::array::from_fn(|gate| format!("typecl_upstream_{gate}"));
+        // Most launches have none, and a CPU pays for each test in each work item.
+        self.line(format_args!(
+            "if (({}) != {NO_RECORD}u) {{",
+            gates.join(" & ")
+        ));
+        for gate in gates {
+            self.line(format_args!("    TYPECL_GATE({gate});"));
         }
+        self.line("}");
     }
 
     pub(super) fn check(&mut self, holds: ExprId, report: Handle<Report>, sent: &[ExprId]) {

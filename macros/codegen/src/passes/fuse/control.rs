@@ -161,9 +161,10 @@ impl Fuse<'_, '_> {
         }
     }
 
-    /// Loads in a short arm can start together with those around it.
+    /// Loads in a short arm can start together with those around it. A CPU runs past the branch
+    /// anyway, and makes no vectors of loads that are clamped to stay in bounds.
     fn gains_by_flattening(&mut self, condition: ExprId, arms: [&Block; 2]) -> bool {
-        let (mut loads, mut is_flat) = (false, self.is_eager);
+        let (mut loads, mut is_flat) = (false, self.is_eager && self.widths.is_gpu);
         for arm in arms {
             is_flat = is_flat && size(arm) <= LARGEST_FLAT;
             walk(

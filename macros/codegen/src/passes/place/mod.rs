@@ -122,10 +122,11 @@ pub fn place(
         unroll_short_loops(kernel, &mut algebra, placement, fixes_counts);
     }
     let axes = Vec::from_iter((0..kernel.dimensions).map(|it| [offsets[it], extents[it]]));
-    if !inputs.is_empty() && !kernel.grouping.synchronizes && keep(kernel, &mut algebra, &axes) {
+    let is_rearranged = !inputs.is_empty() && !kernel.grouping.synchronizes;
+    if is_rearranged && keep(kernel, &mut algebra, &axes) {
         tidy(kernel, true);
     }
-    if placement.is_eager() {
+    if is_rearranged || placement.is_eager() {
         prepare_long_loops(kernel, &mut algebra, placement.unroll);
     }
     let mut grid = Grid {
