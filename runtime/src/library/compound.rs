@@ -163,7 +163,7 @@ comparisons!([T][T] = slices_equal, slices_partial_order, slices_order<T>);
 
 #[builtin]
 fn slices_equal<T: Equatable>(a: &[T], b: &[T]) -> bool {
-    a.len() == b.len() && a.starts_with(b)
+    a.len() == b.len() && b.starts_with(a)
 }
 
 #[builtin]

@@ -39,6 +39,19 @@ pub fn at<T: DeviceType>(slice: &[T], index: usize) -> &mut T {
 /// An insertion sort, which is stable and needs no second array.
 #[builtin]
 fn sort<T: DeviceType>(slice: &[T], is_less: impl FnMut(&T, &T) -> bool) {
+    if intrinsic!(is_constant(slice.len()) as bool) && slice.len() <= 16 {
+        // With no early end, the loops can be written out and an array can stay in registers.
+        for next in 1..slice.len() {
+            for passed in 0..next {
+                let hole = next.wrapping_sub(passed);
+                let (low, high) = (at(slice, hole.wrapping_sub(1)), at(slice, hole));
+                if is_less(high, low) {
+                    swap(low, high);
+                }
+            }
+        }
+        return;
+    }
     for next in 1..slice.len() {
         let (value, mut hole) = (*at(slice, next), next);
         while hole > 0 && is_less(&value, at(slice, hole.wrapping_sub(1))) {

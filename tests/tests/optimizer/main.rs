@@ -3,6 +3,7 @@
 mod build;
 mod passes;
 mod printer;
+mod proofs;
 mod readable;
 mod tactics;
 mod variants;

@@ -8,6 +8,8 @@ use crate::passes::WIDEST;
 /// The most operations in the code of a work item that the model chooses, and that anyone may.
 const USUAL_SIZE: usize = 12 << 10;
 const LARGEST_SIZE: usize = 24 << 10;
+/// The most checks in that of the model. Each is a branch, and a driver's time grows fast with those.
+const USUAL_CHECKS: usize = 128;
 /// With this many divisions and functions for each id, lanes lengthen the build for little gain.
 const MUCH_ARITHMETIC: usize = 24;
 /// In a larger loop that lanes leave one by one, their masks cost more than their vectors gain.
@@ -34,6 +36,11 @@ impl Situation<'_> {
             _ => self.for_loops(),
         };
         tactic.quickens = !self.survey.has_open_loop;
+        while tactic.lanes != [1; 3]
+            && tactic.lanes.iter().product::<usize>() * self.survey.checks > USUAL_CHECKS
+        {
+            *tactic.lanes.iter_mut().max().expect("there are three") /= 2;
+        }
         self.within(tactic, USUAL_SIZE)
     }
 
@@ -225,12 +232,11 @@ impl Situation<'_> {
             [row, 1, 1]
         } else if survey.accesses.iter().any(Access::is_far) {
             [8, 8, 1]
-        } else if survey.has_clamp || survey.has_short_loop || narrowest < 4 {
-            tactic.splits = inner.is_some();
-            [inner.unwrap_or(8), 1, 1]
-        } else if let Some(inner) = inner.filter(|_| survey.has_border) {
+        } else if let Some(inner) = inner {
             tactic.splits = true;
             [inner, 1, 1]
+        } else if survey.has_clamp || survey.has_short_loop || narrowest < 4 {
+            [8, 1, 1]
         } else {
             [1; 3]
         };

@@ -5,7 +5,7 @@
 use super::Launch;
 use crate::Scalar;
 use crate::ir::{BinaryOp, Expr, ExprId, Handle, Kernel, Space, Stmt, StmtKind, Value};
-use crate::passes::unroll::{MOST_UNROLLED, SHORT, leaves, size};
+use crate::passes::unroll::{MOST_UNROLLED, SHORT, size};
 
 /// The trips of a loop whose bounds are loaded.
 const USUAL_TRIPS: usize = 16;
@@ -49,12 +49,12 @@ pub struct Survey {
     pub has_short_loop: bool,
     /// Whether it takes the least or the greatest of integers.
     pub has_clamp: bool,
-    /// Whether it branches on the id's first coordinate, as it does to spare a border.
-    pub has_border: bool,
     /// Whether it divides `f32`s or takes their roots, and must round that correctly.
     pub has_slow_floats: bool,
     /// The divisions and functions of floats in the code for one id.
     pub costly: usize,
+    /// The checks in the code for one id.
+    pub checks: usize,
     pub has_image: bool,
     pub has_atomic: bool,
 }
@@ -186,15 +186,9 @@ impl Walk<'_> {
                 self.count(kind, nest);
             }
             self.access(kind, nest);
+            self.survey.checks += nest.copies * usize::from(matches!(kind, StmtKind::Check { .. }));
             self.survey.has_image |= kind.texel().is_some();
             self.survey.has_atomic |= matches!(kind, StmtKind::Atomic { .. });
-            if let StmtKind::If { condition, .. } = *kind {
-                let exprs = &self.kernel.exprs;
-                self.survey.has_border |= self.number(condition, None).is_some()
-                    && leaves(exprs, vec![condition])
-                        .iter()
-                        .any(|&it| exprs[it] == Expr::Id(0));
-            }
             if kind.is_loop() {
                 let (trips, counter) = (self.trips(kind), kind.defines().first().copied());
                 let (first, count) = trips.unwrap_or((0, USUAL_TRIPS));

@@ -207,10 +207,9 @@ impl Coalesce<'_, '_> {
             exprs.with(Sub, end, len.into()),
             exprs.binary(Eq, index, end),
         );
-        let (index, is_whole) = (
-            exprs.binary(Min, index, last),
-            oracle.divides(exprs, len as usize, scalars),
-        );
+        let is_whole = oracle.divides(exprs, len as usize, scalars);
+        let index = exprs.binary(Min, index, last);
+        let index = self.algebra.converted(exprs, index).unwrap_or(index);
         let index = family.carried(self.kernel, index, len);
         let loaded = family.load(self.kernel, index, len, position, out);
         if is_whole {

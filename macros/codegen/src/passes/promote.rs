@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::unroll::Trips;
+use super::unroll::{Trips, leaves};
 use crate::ir::{
     Block, Expr, ExprId, Handle, Kernel, Memory, Space, Stmt, StmtKind, Value, walk, walk_mut,
 };
@@ -14,6 +14,9 @@ const LONGEST_ARRAY: usize = 64;
 const MOST_TRIPS: i128 = 16;
 /// The most statements that one loop nest may become.
 const MOST_UNROLLED: usize = 384;
+/// The same where one loop's counter bounds another. That is a sort, which in memory would branch
+/// at each step.
+const MOST_TRIANGULAR: usize = 1536;
 
 /// Returns whether anything changed. `forward` must run next, as values are defined twice.
 pub fn promote(kernel: &mut Kernel) -> bool {
@@ -66,8 +69,12 @@ struct Survey {
     /// For each private array, the loop counters in its indices.
     counters: FxHashMap<Handle<Memory>, Vec<Handle<Value>>>,
     hopeless: FxHashSet<Handle<Memory>>,
-    /// The counters of the loops that are short enough.
-    short: FxHashSet<Handle<Value>>,
+    /// The counters of the loops that are short enough, each with the leaves of its bounds.
+    short: FxHashMap<Handle<Value>, Vec<ExprId>>,
+    /// The counters of the enclosing loops that may be short, each with its middle value.
+    middles: Vec<(Handle<Value>, i128)>,
+    /// How many short loops so far have other counters in their bounds.
+    triangular: usize,
 }
 
 impl Survey {
@@ -90,27 +97,45 @@ impl Survey {
 
     /// The number of statements in `block` once its short loops are unrolled.
     fn size(&mut self, kernel: &Kernel, block: &[Stmt]) -> usize {
-        let sizes = block.iter().map(|stmt| {
-            let inner: usize = stmt
-                .kind
-                .blocks()
-                .map(|inner| self.size(kernel, inner))
-                .sum();
-            if let StmtKind::For {
-                counter,
-                start,
-                end,
-                ..
-            } = stmt.kind
-                && let Some(trips) = trips(kernel, start, end)
-                && let size @ ..=MOST_UNROLLED = trips.count() * inner
+        block
+            .iter()
+            .map(|it| self.stmt_size(kernel, &it.kind))
+            .sum()
+    }
+
+    fn stmt_size(&mut self, kernel: &Kernel, kind: &StmtKind) -> usize {
+        let middle =
+            |leaf: &Expr| Some(self.middles.iter().find(|it| *leaf == Expr::Value(it.0))?.1);
+        if let StmtKind::For {
+            counter,
+            start,
+            end,
+            ref body,
+            ..
+        } = *kind
+            && let [Some(first), Some(past)] =
+                [start, end].map(|it| kernel.exprs.number(it, &middle))
+            && past - first <= MOST_TRIPS
+        {
+            let (triangular, bounds) = (self.triangular, leaves(&kernel.exprs, vec![start, end]));
+            self.middles.push((counter, first + (past - first) / 2));
+            let inner = self.size(kernel, body);
+            self.middles.pop();
+            let size = (first..past).count() * inner;
+            if size
+                > if self.triangular > triangular {
+                    MOST_TRIANGULAR
+                } else {
+                    MOST_UNROLLED
+                }
             {
-                self.short.insert(counter);
-                return size;
+                return 1 + inner;
             }
-            1 + inner
-        });
-        sizes.sum()
+            self.triangular += usize::from(!bounds.is_empty());
+            self.short.insert(counter, bounds);
+            return size;
+        }
+        1 + kind.blocks().map(|it| self.size(kernel, it)).sum::<usize>()
     }
 }
 
@@ -118,7 +143,7 @@ impl Survey {
 fn only_counts(
     kernel: &Kernel,
     index: ExprId,
-    short: &FxHashSet<Handle<Value>>,
+    short: &FxHashMap<Handle<Value>, Vec<ExprId>>,
     found: &mut Vec<Handle<Value>>,
     budget: &mut usize,
 ) -> bool {
@@ -128,7 +153,10 @@ fn only_counts(
         Expr::Input(_) | Expr::Id(_) | Expr::Call(..) => false,
         Expr::Value(value) => {
             found.push(value);
-            short.contains(&value)
+            let mut counts = |&leaf: &ExprId| only_counts(kernel, leaf, short, found, budget);
+            short
+                .get(&value)
+                .is_some_and(|bounds| bounds.iter().all(&mut counts))
         }
         // Only a division by zero stays unfolded.
         ref other

@@ -117,6 +117,11 @@ impl Printer<'_> {
             Expr::Call("sqrt", ref operand) if ty == Scalar::F32 && self.options.divides_in_f64 => {
                 Text::call("sqrt", [self.expr(operand[0]).cast(Scalar::F64)]).cast(ty)
             }
+            Expr::Call(name @ ("floor" | "ceil" | "trunc" | "round" | "rint"), ref operand)
+                if self.options.is_cpu =>
+            {
+                self.helper(Helper::Rounding(name, ty), [operand[0]])
+            }
             Expr::Call(name, ref operands) => {
                 if let QUICK_DIVIDE | QUICK_ROOT | WHOLE_ROOT = name {
                     self.helpers.add(Helper::Quick(name));

@@ -17,6 +17,8 @@ pub enum Helper {
         from: Scalar,
         to: Scalar,
     },
+    /// OpenCL's function of this name, which rounds to a whole number.
+    Rounding(&'static str, Scalar),
     FromHalf,
     ToHalf,
     /// The low 16 bits as a signed number, in a way that NVIDIA's compiler cannot see through.
@@ -38,6 +40,7 @@ impl Helper {
             Self::Saturate { from, to } => {
                 return format!("rust_{}_as_{}", type_name(from), type_name(to));
             }
+            Self::Rounding(name, ty) => (name, ty),
             Self::Quick(name) => return name.into(),
             Self::HiddenShort => ("wrap", Scalar::I16),
             Self::Hidden(ty) => ("hidden", ty),
@@ -62,6 +65,7 @@ impl Helper {
             Self::Quick(quicken::QUICK_DIVIDE) => (F32, vec![F32; 2], QUICK_DIVIDE.into()),
             Self::Quick(name) => (F32, vec![F32], quick_root(name == quicken::WHOLE_ROOT)),
             Self::Saturate { from, to } => (to, vec![from], saturation(from, to)),
+            Self::Rounding(name, ty) => (ty, vec![ty], rounding(name, ty)),
             Self::HiddenShort => {
                 let body = r#"asm("bfe.s32 %0, %0, 0, 16;" : "+r"(a));"#;
                 (I32, vec![U32], format!("{body}\nreturn (int)a;"))
@@ -185,6 +189,14 @@ fn saturation(from: Scalar, to: Scalar) -> String {
     let (low, past) = (bits(to.min_value()), bits(to.max_value() + 1));
     let [low, high, past] = [low, past - 1, past].map(|it| constant(from, it));
     let (float, whole) = (type_name(from), type_name(to));
+    if to == Scalar::U64 {
+        // Few CPUs convert to this type, or make vectors of that.
+        let half = constant(from, bits(1 << 63));
+        return format!(
+            "if (a >= {half}) return a >= {past} ? ULONG_MAX : (ulong)a;
+return (ulong)(long)(a > {low} ? a : {low});"
+        );
+    }
     let mut result = String::from("whole");
     if to.bits() >= from.bits() {
         result = format!("a >= {past} ? {} : {result}", integer(to, to.max_value()));
@@ -196,6 +208,18 @@ fn saturation(from: Scalar, to: Scalar) -> String {
         "const {float} above = a > {low} ? a : {low};
 const {whole} whole = ({whole})(above < {high} ? above : {high});
 return {result};"
+    )
+}
+
+/// PoCL's own take twenty operations, where the processor has an instruction.
+fn rounding(name: &str, ty: Scalar) -> String {
+    let suffix = if ty == Scalar::F32 { "f" } else { "" };
+    format!(
+        "#if defined(__SSE4_1__) || defined(__aarch64__)
+return __builtin_{name}{suffix}(a);
+#else
+return {name}(a);
+#endif"
     )
 }
 

@@ -7,25 +7,26 @@ use crate::ir::{Expr, ExprId, Exprs, UnaryOp};
 
 impl Algebra<'_> {
     /// `id` by way of an `i32`, if it is such a conversion and that holds all that matters.
-    pub(super) fn converted(&mut self, exprs: &mut Exprs, id: ExprId) -> Option<ExprId> {
-        let (short, ty) = match exprs[id] {
+    pub fn converted(&mut self, exprs: &mut Exprs, id: ExprId) -> Option<ExprId> {
+        match exprs[id] {
             Expr::Unary(UnaryOp::Cast, whole) if exprs.ty(id).is_float() => {
-                (self.shortened(exprs, whole)?, exprs.ty(id))
+                let short = self.shortened(exprs, whole)?;
+                Some(exprs.cast(short, exprs.ty(id)))
             }
-            // As in `(u as usize).min(width - 1)`.
-            Expr::Binary(Min, whole, most) => {
+            // As in `(u as usize).min(width - 1)`, and the check of `table[u as usize]`.
+            Expr::Binary(op @ (Min | Lt), whole, limit) => {
                 let Expr::Unary(UnaryOp::Cast, float) = exprs[whole] else {
                     return None;
                 };
                 let is_float = exprs.ty(float).is_float();
-                let most = is_float.then(|| self.shortened(exprs, most))??;
+                let limit = is_float.then(|| self.shortened(exprs, limit))??;
                 let whole = exprs.cast(float, I32);
                 let natural = exprs.with(Max, whole, 0);
-                (exprs.binary(Min, natural, most), U64)
+                let short = exprs.binary(op, natural, limit);
+                Some(exprs.cast(short, exprs.ty(id)))
             }
-            _ => return None,
-        };
-        Some(exprs.cast(short, ty))
+            _ => None,
+        }
     }
 
     fn shortened(&mut self, exprs: &mut Exprs, whole: ExprId) -> Option<ExprId> {

@@ -327,23 +327,28 @@ impl<'a> Context<'a> {
             },
         );
 
-        let (operand, offset) = match self.exprs[expr] {
+        let ty = self.exprs.ty(expr);
+        let (operand, bounds) = match self.exprs[expr] {
+            _ if depth >= DEEPEST || !ty.is_integer() => return true,
             Expr::Unary(UnaryOp::Cast, operand) if self.exprs.ty(operand).is_integer() => {
-                (operand, Some(0))
+                let is_exact = self.evaluate(operand, depth + 1).fits(ty);
+                (operand, is_exact.then_some(range))
             }
-            Expr::Binary(BinaryOp::Add, operand, offset) => (operand, self.exprs.value(offset)),
-            Expr::Binary(BinaryOp::Sub, operand, offset) => {
-                (operand, self.exprs.value(offset).map(|it| -it))
+            Expr::Binary(op, left, right) => {
+                let (a, b) = (
+                    self.evaluate(left, depth + 1),
+                    self.evaluate(right, depth + 1),
+                );
+                match (a.single(), b.single()) {
+                    (_, Some(b)) => (left, a.given(op, b, range, ty)),
+                    (Some(a), _) if matches!(op, BinaryOp::Add | BinaryOp::Mul) => {
+                        (right, b.given(op, a, range, ty))
+                    }
+                    _ => return true,
+                }
             }
             _ => return true,
         };
-        let Some(offset) = offset.filter(|_| depth < DEEPEST) else {
-            return true;
-        };
-        let inner = self.evaluate(operand, depth + 1);
-        let wraps =
-            !Interval::new(inner.low + offset, inner.high + offset).fits(self.exprs.ty(expr));
-        let bounds = Interval::new(range.low - offset, range.high - offset);
-        wraps || self.confine(operand, bounds, None, depth + 1)
+        bounds.is_none_or(|bounds| self.confine(operand, bounds, None, depth + 1))
     }
 }

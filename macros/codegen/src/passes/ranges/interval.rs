@@ -92,6 +92,31 @@ impl Interval {
         }
     }
 
+    /// Bounds for those of these integers of which `op` with `right` makes one of `results`.
+    pub fn given(self, op: BinaryOp, right: i128, results: Self, ty: Scalar) -> Option<Self> {
+        use BinaryOp::*;
+        let Self { low, high } = results;
+        let exact = self.unwrapped(op, Self::exactly(right), ty);
+        exact.filter(|it| it.fits(ty))?;
+        let dividends = |divisor: i128| {
+            let past = (high + 1).checked_mul(divisor)?;
+            Some(Self::new(low.checked_mul(divisor)?, past - 1))
+        };
+        match op {
+            Add => Some(Self::new(low - right, high - right)),
+            Sub => Some(Self::new(low + right, high + right)),
+            _ if right <= 0 || self.low < 0 => None,
+            Mul => Some(Self::new(-(-low).div_euclid(right), high.div_euclid(right))),
+            Div => dividends(right),
+            Shr if right < ty.bits().into() => dividends(1 << right),
+            Rem => Some(Self::new(
+                self.low + (low - self.low % right).max(0),
+                self.high - (self.high % right - high).max(0),
+            )),
+            _ => None,
+        }
+    }
+
     fn unwrapped(self, op: BinaryOp, other: Self, ty: Scalar) -> Option<Self> {
         use BinaryOp::*;
         let (a, b) = (self, other);
@@ -120,4 +145,35 @@ impl Interval {
             _ => None,
         }
     }
+}
+
+#[test]
+fn a_result_rules_out_no_operand_that_gives_it() {
+    use BinaryOp::*;
+    let mut sharpened = 0;
+    for ty in [Scalar::U8, Scalar::I8] {
+        let points = [0, 1, 2, 7, 100, 127, 128, 255].map(|it| ty.value(it));
+        let pairs = points
+            .iter()
+            .flat_map(|&a| points.map(|b| Interval::new(a, b)));
+        let spans = Vec::from_iter(pairs.filter(|it| it.low <= it.high));
+        let cases = [Add, Sub, Mul, Div, Rem, Shr].map(|op| points.map(|right| (op, right)));
+        for &(op, right) in cases.as_flattened() {
+            for (&operands, &results) in
+                spans.iter().flat_map(|a| spans.iter().map(move |b| (a, b)))
+            {
+                let Some(bounds) = operands.given(op, right, results, ty) else {
+                    continue;
+                };
+                for left in
+                    (operands.low..=operands.high).filter(|&it| it < bounds.low || it > bounds.high)
+                {
+                    let result = Interval::exactly(left).apply(op, Interval::exactly(right), ty);
+                    assert_eq!(result.meet(results), None, "{left} {op:?} {right}");
+                    sharpened += 1;
+                }
+            }
+        }
+    }
+    assert!(sharpened > 0);
 }
