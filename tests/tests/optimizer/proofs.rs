@@ -124,3 +124,51 @@ fn a_float_that_is_an_index_is_checked_as_rust_does() {
         );
     }
 }
+
+#[test]
+fn windows_of_every_spelling_need_no_check() {
+    #[kernel(overflow_checks = false)]
+    fn windows(id: Id<1>, reach: usize, from: &[u8], to: &mut [u8]) {
+        let (x, len, mut hash) = (id.x(), from.len(), 0u8);
+        let mut add = |at: usize| hash = hash.rotate_left(1) ^ from[at];
+        (x.saturating_sub(reach)..(x + reach + 1).min(len)).for_each(&mut add);
+        (x.saturating_sub(1)..=(x + 1).min(len - 1)).for_each(&mut add);
+        ((x as i32 - 2).max(0)..=(x as i32 + 1).min(len as i32 - 1))
+            .for_each(|at| add(at as usize));
+        (if x > 0 { x - 1 } else { 0 }..x + 1).for_each(&mut add);
+        if x >= reach && x + reach < len {
+            (x - reach..=x + reach).for_each(&mut add);
+        }
+        to[x] = hash;
+    }
+    for reach in [0, 2, 40] {
+        let variant = first_variant(
+            byte,
+            |from, to| windows::launch(&device(), LEN, reach, from, to),
+            |from, to| windows::on_host(LEN, reach, from, to),
+        );
+        assert_eq!(variant.checks().unwrap(), []);
+    }
+}
+
+#[test]
+fn a_difference_of_ordered_numbers_needs_no_check() {
+    #[kernel]
+    fn echo(id: Id<1>, taps: usize, from: &[u8], to: &mut [u8]) {
+        let x = id.x();
+        for back in 0..taps {
+            if back <= x {
+                to[x] ^= from[x - back];
+            }
+        }
+        for back in 0..=x.min(taps) {
+            to[x] = to[x].wrapping_add(from[x - back]);
+        }
+    }
+    let variant = first_variant(
+        byte,
+        |from, to| echo::launch(&device(), LEN, 50, from, to),
+        |from, to| echo::on_host(LEN, 50, from, to),
+    );
+    assert_eq!(variant.checks().unwrap(), []);
+}

@@ -41,7 +41,8 @@ impl Situation<'_> {
         {
             *tactic.lanes.iter_mut().max().expect("there are three") /= 2;
         }
-        self.within(tactic, USUAL_SIZE)
+        // A CPU's driver takes a second for each few thousand.
+        self.within(tactic, USUAL_SIZE / if self.target.is_cpu { 3 } else { 1 })
     }
 
     /// `tactic` without what does not apply.

@@ -134,6 +134,12 @@ impl Exprs {
         self.table[place]
     }
 
+    /// The handle of `expr`, if it has been added in this very form.
+    pub fn find(&self, expr: &Expr, ty: Scalar) -> Option<ExprId> {
+        let found = (!self.is_empty()).then(|| self.table[self.place(expr, ty)]);
+        found.filter(|&it| it != ExprId::NONE)
+    }
+
     /// Where the table has `expr`, or would.
     fn place(&self, expr: &Expr, ty: Scalar) -> usize {
         let mut place = FxBuildHasher.hash_one((expr, ty)) as usize;

@@ -29,6 +29,7 @@ mod stage;
 mod structure;
 mod thread;
 mod unchanging;
+mod unclamp;
 pub mod unroll;
 
 pub use compact::compact;

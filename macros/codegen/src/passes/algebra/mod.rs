@@ -204,16 +204,40 @@ impl<'a> Algebra<'a> {
             return id;
         }
         let [a, b] = [a, b].map(|it| self.polynomial(exprs, it).expr(exprs, ty));
-        let id = exprs.binary(op, a, b);
         if op.is_test() {
-            return self.oracle.decided(exprs, id);
+            let test = self.compared(exprs, op, a, b);
+            return self.oracle.decided(exprs, test);
         }
         for (small, large) in [(a, b), (b, a)] {
-            let is_ordered = exprs.binary(Le, small, large);
+            let is_ordered = self.compared(exprs, Le, small, large);
             if self.oracle.holds(exprs, is_ordered) {
                 return if op == Min { small } else { large };
             }
         }
-        id
+        exprs.binary(op, a, b)
+    }
+
+    /// `a op b`, as a test of their difference if that is the same for all ids.
+    fn compared(&mut self, exprs: &mut Exprs, op: BinaryOp, a: ExprId, b: ExprId) -> ExprId {
+        let (ty, test) = (exprs.ty(a), exprs.binary(op, a, b));
+        if self.oracle.range(exprs, test).single().is_some() {
+            return test;
+        }
+        let signed = Scalar::integer(ty.bits(), true);
+        let difference = exprs.binary(BinaryOp::Sub, a, b);
+        let difference = self.polynomial(exprs, difference).expr(exprs, signed);
+        // In the middle half of their type, or the lower one, they differ by what `signed` holds.
+        let is_exact = self.oracle.origin(exprs, difference) == Origin::Launch
+            && [a, b].into_iter().all(|it| {
+                self.oracle
+                    .tests(exprs, it, BinaryOp::Ge, ty.min_value() / 2)
+                    && self
+                        .oracle
+                        .tests(exprs, it, BinaryOp::Le, ty.max_value() / 2)
+            });
+        match is_exact {
+            true => exprs.with(op, difference, 0),
+            false => test,
+        }
     }
 }

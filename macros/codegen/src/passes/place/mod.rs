@@ -19,6 +19,7 @@ use super::quicken::quicken;
 use super::rewriter::Rewriter;
 use super::runs::WIDEST;
 use super::stage::stage;
+use super::unclamp::unclamp;
 use super::{tidy, unroll};
 use crate::Scalar;
 use crate::ir::{Expr, Geometry, Handle, Input, Kernel, walk, walk_mut};
@@ -183,8 +184,11 @@ fn unroll_short_loops(kernel: &mut Kernel, algebra: &mut Algebra<'_>, how: Place
         });
         unroll::fix_inputs(kernel, algebra, indices);
     }
-    if unroll::has_loop(&kernel.body) && unroll::unroll_short(kernel, algebra, fixes) {
-        tidy(kernel, true);
+    if unroll::has_loop(&kernel.body) {
+        let has_copies = unclamp(&mut kernel.exprs, algebra, &mut kernel.body);
+        if unroll::unroll_short(kernel, algebra, fixes) || has_copies {
+            tidy(kernel, true);
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The ranges of expressions at one point of a kernel, given the conditions on the way there.
 
 use super::interval::Interval;
+use super::relations::{Counted, counted, is_within};
 use super::{Bits, Known};
 use crate::Scalar;
 use crate::ir::{BinaryOp, Expr, ExprId, Exprs, UnaryOp};
@@ -96,6 +97,27 @@ impl<'a> Context<'a> {
         );
     }
 
+    /// Bounds the item of a loop whose `counter` stays below `count`, if it goes through a range.
+    pub fn count_off(&mut self, counter: ExprId, count: ExprId) {
+        if let Some(Counted {
+            item,
+            start,
+            end,
+            is_inclusive,
+        }) = counted(self.exprs, counter, count)
+        {
+            let (low, high) = (
+                self.range(start).low,
+                self.range(end).high - i128::from(!is_inclusive),
+            );
+            self.define(
+                item,
+                Interval::new(low, high.max(low)),
+                (!is_inclusive).then_some(end),
+            );
+        }
+    }
+
     pub fn range(&mut self, expr: ExprId) -> Interval {
         self.evaluate(expr, 0)
     }
@@ -181,6 +203,10 @@ impl<'a> Context<'a> {
                     BinaryOp::Ge if self.is_below(left, right) => Interval::exactly(0),
                     BinaryOp::Le if self.is_sum_from(left, right, depth) => Interval::exactly(1),
                     BinaryOp::Gt if self.is_sum_from(left, right, depth) => Interval::exactly(0),
+                    BinaryOp::Sub if a.low < b.high && self.is_at_most(right, left) => {
+                        Interval::new(0, (a.high - b.low).max(0))
+                    }
+                    BinaryOp::SubOverflows if self.is_at_most(right, left) => Interval::exactly(0),
                     _ => a.apply(op, b, exprs.ty(left)),
                 }
             }
@@ -228,6 +254,22 @@ impl<'a> Context<'a> {
         };
         let is_least = matches!(self.exprs[bound], Expr::Binary(BinaryOp::Min, a, b) if a == large || b == large);
         bound == large || is_least
+    }
+
+    /// Whether a loop's bound or a condition on the way orders these, which must be unsigned.
+    fn is_at_most(&self, small: ExprId, large: ExprId) -> bool {
+        let (exprs, entry) = (self.exprs, |expr: ExprId| self.entries[expr.index()]);
+        let is = |op, a, b, truth| {
+            let test = exprs.find(&Expr::Binary(op, a, b), Scalar::Bool);
+            (test.and_then(entry)).is_some_and(|it| it.range == Interval::exactly(truth))
+        };
+        let below = entry(small).and_then(|it| it.below);
+        !exprs.ty(small).is_signed()
+            && (below.is_some_and(|it| is_within(exprs, it, large, 1))
+                || is(BinaryOp::Le, small, large, 1)
+                || is(BinaryOp::Ge, large, small, 1)
+                || is(BinaryOp::Gt, small, large, 0)
+                || is(BinaryOp::Lt, large, small, 0))
     }
 
     /// Whether `end` is `start` plus a length, without wrapping, as the ends of a slice are.

@@ -6,6 +6,7 @@
 mod context;
 mod interval;
 mod invariants;
+mod relations;
 
 use context::Context;
 pub use interval::Interval;
@@ -322,6 +323,9 @@ impl Walk<'_> {
                 let mark = self.context.mark();
                 if low <= high {
                     self.define(counter, Some(Interval::new(low, high)), Some(end));
+                    if let Some(counter) = self.ranges.value_exprs[counter.index()] {
+                        self.context.count_off(counter, end);
+                    }
                     self.block(body, site + 1);
                 }
                 self.context.restore(mark);

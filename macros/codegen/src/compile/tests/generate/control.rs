@@ -120,6 +120,29 @@ impl Generator<'_> {
         fields.map(|field| self.read(field))
     }
 
+    /// The bounds of a short loop around the id, and its first item if it counts a range off.
+    fn window(&mut self, ty: Scalar) -> (ExprId, ExprId, Option<ExprId>) {
+        let [behind, ahead] = [(); 2].map(|()| self.random.below(3) as i128);
+        let (exprs, kind) = (&mut self.kernel.exprs, self.random.below(4));
+        let x = exprs.add(Expr::Id(0), Scalar::USIZE);
+        let [x, row] = [x, self.row].map(|it| exprs.cast(it, ty));
+        let (raised, past) = (exprs.with(Max, x, behind), exprs.with(Add, x, ahead));
+        let start = exprs.with(Sub, self.random.pick(&[x, raised, raised]), behind);
+        let end = self.random.pick(&[past, exprs.binary(Min, past, row)]);
+        if kind < 2 {
+            return (start, end, None);
+        }
+        let distance = exprs.binary(Sub, end, start);
+        let distance = exprs.cast(distance, ty.unsigned());
+        let distance = exprs.cast(distance, U64);
+        let (order, count) = match kind {
+            2 => (Lt, distance),
+            _ => (Le, exprs.with(Add, distance, 1)),
+        };
+        let (has_items, zero) = (exprs.binary(order, start, end), exprs.constant(U64, 0));
+        (zero, exprs.select(has_items, count, zero), Some(start))
+    }
+
     fn labelled(&mut self, kind: usize, depth: usize) {
         let (label, ty) = (
             self.kernel.fresh_label("label"),
@@ -135,6 +158,11 @@ impl Generator<'_> {
                     }
                 }
             });
+        let (start, end, first) = match kind == 1 && self.random.below(2) == 0 {
+            true => self.window(ty),
+            false => (start, end, None),
+        };
+        let ty = self.kernel.exprs.ty(start);
         let (counter, count) = self.kernel.fresh_value(ty);
         let variable = self.kernel.fresh_variable("trips", ty);
         self.emit(StmtKind::Assign {
@@ -143,7 +171,12 @@ impl Generator<'_> {
         });
         let body = self.nested(Some((label, kind > 0)), |this| {
             if kind == 1 {
-                this.numbers.push(count);
+                let (exprs, mut item) = (&mut this.kernel.exprs, count);
+                if let Some(first) = first {
+                    let count = exprs.cast(count, exprs.ty(first));
+                    item = exprs.binary(Add, first, count);
+                }
+                this.numbers.extend([item; 2]);
             } else if kind == 2 {
                 let trips = this.read(variable);
                 let (condition, expr) = (
