@@ -172,3 +172,27 @@ fn a_difference_of_ordered_numbers_needs_no_check() {
     );
     assert_eq!(variant.checks().unwrap(), []);
 }
+
+#[test]
+fn indices_that_a_loop_carries_need_no_check() {
+    #[kernel(overflow_checks = false)]
+    fn walk(id: Id<1>, step: usize, from: &[u8], to: &mut [u8]) {
+        let (mut up, mut down, mut at, mut hash) = (3, 40, id.x() % 100, 0u8);
+        while up < 50 {
+            hash = hash.rotate_left(1) ^ from[up] ^ from[at];
+            (up, at) = (up + 1, at + step);
+        }
+        while down > id.x() % 64 {
+            down -= 1;
+            hash = hash.rotate_left(3) ^ from[down];
+        }
+        to[id.x()] = hash ^ (up + down + at) as u8;
+    }
+    let variant = first_variant(
+        byte,
+        |from, to| walk::launch(&device(), LEN, 7, from, to),
+        |from, to| walk::on_host(LEN, 7, from, to),
+    );
+    assert_eq!(variant.checks().unwrap(), []);
+    assert!(!variant.source().unwrap().contains("for (;;)"));
+}

@@ -12,6 +12,7 @@ mod fuse;
 pub mod guard;
 pub mod hazards;
 mod hoist;
+mod induction;
 mod jumps;
 mod keep;
 mod narrow;
@@ -36,6 +37,7 @@ pub use compact::compact;
 pub use dead::remove_dead_code;
 pub use forward::forward;
 pub use fuse::can_fuse;
+pub use induction::induction;
 pub use narrow::narrow;
 pub use place::{Dealing, Placement, Starts, place};
 pub use promote::promote;
@@ -56,7 +58,7 @@ pub fn clean(kernel: &mut Kernel) {
     tidy(kernel, false);
     for _ in 0..ROUNDS {
         let mut changed = false;
-        for pass in [sink, thread, promote] {
+        for pass in [sink, thread, induction, promote] {
             if pass(kernel) {
                 tidy(kernel, false);
                 changed = true;

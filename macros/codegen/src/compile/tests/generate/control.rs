@@ -169,7 +169,14 @@ impl Generator<'_> {
             variable,
             expr: start,
         });
+        let (cursor, step) = (self.kernel.fresh_variable("cursor", U64), self.expr(U64, 0));
+        let expr = self.expr(U64, 1);
+        self.emit(StmtKind::Assign {
+            variable: cursor,
+            expr,
+        });
         let body = self.nested(Some((label, kind > 0)), |this| {
+            let at = this.read(cursor);
             if kind == 1 {
                 let (exprs, mut item) = (&mut this.kernel.exprs, count);
                 if let Some(first) = first {
@@ -179,9 +186,10 @@ impl Generator<'_> {
                 this.numbers.extend([item; 2]);
             } else if kind == 2 {
                 let trips = this.read(variable);
+                let (order, op) = this.random.pick(&[(Ge, Add), (Ge, Add), (Le, Sub)]);
                 let (condition, expr) = (
-                    this.kernel.exprs.binary(Ge, trips, end),
-                    this.with(Add, trips, 1),
+                    this.kernel.exprs.binary(order, trips, end),
+                    this.with(op, trips, 1),
                 );
                 let yes = vec![StmtKind::Break(label).at(Position::default())];
                 this.emit(StmtKind::If {
@@ -192,6 +200,14 @@ impl Generator<'_> {
                 this.emit(StmtKind::Assign { variable, expr });
             }
             this.statements(depth);
+            let expr = this
+                .kernel
+                .exprs
+                .binary(this.random.pick(&[Add, Add, Sub]), at, step);
+            this.emit(StmtKind::Assign {
+                variable: cursor,
+                expr,
+            });
         });
         self.emit(match kind {
             0 => StmtKind::Scope { label, body },
