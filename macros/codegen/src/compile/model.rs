@@ -41,8 +41,7 @@ impl Situation<'_> {
         {
             *tactic.lanes.iter_mut().max().expect("there are three") /= 2;
         }
-        // A CPU's driver takes a second for each few thousand.
-        self.within(tactic, USUAL_SIZE / if self.target.is_cpu { 3 } else { 1 })
+        self.within(tactic, USUAL_SIZE)
     }
 
     /// `tactic` without what does not apply.
@@ -225,7 +224,7 @@ impl Situation<'_> {
         let most = if survey.has_ragged_loop || survey.has_atomic || diverges {
             [1; 3]
         } else if survey.hot_size > 0 {
-            tactic.unroll = if survey.has_open_loop { 1 } else { 4 };
+            tactic.unroll = 4;
             [8, if self.sharing_axes() == [0, 1] { 8 } else { 1 }, 1]
         } else if survey.has_image {
             [1, 4, 1]
