@@ -116,6 +116,24 @@ fn sink() {
 }
 
 #[test]
+fn induction() {
+    let kernel = kernel(|k| {
+        let at = k.kernel.fresh_variable("at", Scalar::USIZE);
+        k.assign(at, k.id);
+        k.count(k.len, |k, _| {
+            let index = k.read(at);
+            let (element, next) = (k.load(k.input, index), k.with(Add, index, 3));
+            k.store(k.output, index, element);
+            k.assign(at, next);
+        });
+    });
+    snapshot("induction", kernel, |kernel| {
+        assert!(passes::induction(kernel));
+        passes::tidy(kernel, false);
+    });
+}
+
+#[test]
 fn promote() {
     let kernel = kernel(|k| {
         let pair = k.memory("pair", Space::Private { len: 2 });
@@ -260,6 +278,17 @@ fn unroll_short() {
         sum(k, k.id, three, false);
     });
     placed("unroll_short", kernel, |it| it.lanes[0] = 4);
+}
+
+#[test]
+fn unclamp() {
+    let kernel = kernel(|k| {
+        let past = k.with(Add, k.id, 2);
+        let end = k.binary(Min, past, k.len);
+        let count = k.binary(Sub, end, k.id);
+        sum(k, k.id, count, false);
+    });
+    placed("unclamp", kernel, |it| it.unroll = 2);
 }
 
 #[test]

@@ -154,7 +154,8 @@ impl Program {
     /// The variant that a plan of this program for `target` named.
     pub fn variant(&self, target: &Target, key: VariantKey) -> Result<Variant, Unsupported> {
         let version = self.state().versions.get(key.0).clone();
-        if !version.kernel.grouping.synchronizes {
+        let grouping = &version.kernel.grouping;
+        if !(grouping.synchronizes || version.is_staged() && target.needs_plain_barriers) {
             return print::print(&version.kernel, target);
         }
         let mut kernel = version.kernel.clone();

@@ -20,6 +20,13 @@ pub struct Version {
     placement: Placement,
 }
 
+impl Version {
+    /// Whether staging has given it barriers.
+    pub fn is_staged(&self) -> bool {
+        self.placement.staging_group.is_some() && self.kernel.grouping.size.is_some()
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Versions(Vec<Arc<Version>>);
 
