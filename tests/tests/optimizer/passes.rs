@@ -118,8 +118,8 @@ fn sink() {
 #[test]
 fn induction() {
     let kernel = kernel(|k| {
-        let at = k.kernel.fresh_variable("at", Scalar::USIZE);
-        k.assign(at, k.id);
+        let (at, first) = (k.variable("at"), k.argument());
+        k.assign(at, first);
         k.count(k.len, |k, _| {
             let index = k.read(at);
             let (element, next) = (k.load(k.input, index), k.with(Add, index, 3));
