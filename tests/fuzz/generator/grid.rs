@@ -93,7 +93,7 @@ impl Generator {
         ];
         let [first, second] = [(); 2].map(|()| walks[self.below(walks.len())].clone());
         let product = add(&times(&first, &second));
-        match self.below(9) {
+        match self.below(15) {
             0 => format!(
                 "for k in 0..n {{\n{}\n}}\n",
                 add(&times(&walks[1], &walks[2]))
@@ -131,6 +131,51 @@ impl Generator {
                     Vec::from_iter(inside).join(" && ")
                 )
             }
+            8 | 9 => {
+                // A window that the edges cut short.
+                let (reach, mut loops) = (self.pick(&["1", "2", "n % 4"]), String::new());
+                let mut at = Vec::from_iter(axes.iter().map(|it| it.0.to_string()));
+                for (&(id, extent), counter) in axes.iter().zip(["i", "j"]) {
+                    let from = format!("{id}.saturating_sub({reach})");
+                    let range = match self.below(3) {
+                        0 => format!("{from}..({id} + {reach} + 1).min({extent})"),
+                        1 => format!("{from}..=({id} + {reach}).min({extent} - 1)"),
+                        _ => format!("({id}..{extent}.min({id} + {reach})).rev()"),
+                    };
+                    loops += &format!("for {counter} in {range} {{\n");
+                    at[usize::from(counter == "j")] = counter.into();
+                }
+                let sum = add(&times("total", &format!("a[{}]", self.flattened(&at))));
+                loops + &sum + &"\n}".repeat(dimensions.min(2)) + "\n"
+            }
+            10 => {
+                let term = add(&times(&format!("a[{own} - k]"), &first));
+                match self.chance(50) {
+                    true => format!("for k in 0..n {{\nif k <= {own} {{ {term} }}\n}}\n"),
+                    false => format!("for k in 0..n.min({own} + 1) {{\n{term}\n}}\n"),
+                }
+            }
+            11 => {
+                let term = add(&times(&first, "a[at]"));
+                let head = self.pick(&[
+                    "(0, x); while k < n {\nSTEP\nk += 1;",
+                    "(n, x); while k > x % 3 {\nk -= 1;\nSTEP",
+                ]);
+                let body = head.replace("STEP", &term);
+                format!("let (mut k, mut at) = {body}\nat += w;\n}}\n")
+            }
+            12 => {
+                // The rows and columns of a flat id.
+                let (width, term) = ("n.max(1)", add(&times("a[at - 1]", "a[at + 1]")));
+                let far = add(&format!("a[at - {width}]"));
+                format!(
+                    "let at = {own};\nif at % {width} > 0 && at % {width} + 1 < {width} {{ {term} }}\nif at / {width} > 0 {{ {far} }}\n"
+                )
+            }
+            13 => format!(
+                "let mut few: [{ty}; 4] = std::array::from_fn(|k| a[{own} + k]);\nfew.sort_by_key(|it| *it as i32 % 5);\n{}\n",
+                add(&times("few[1]", "few[3]"))
+            ),
             _ => {
                 // A filter whose border is repeated.
                 let (radius, mut at) = (1 + self.below(2), Vec::new());

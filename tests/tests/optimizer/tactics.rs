@@ -52,6 +52,40 @@ fn a_group_shares_tiles() {
 }
 
 #[test]
+fn padding_stores_nothing_where_a_gate_comes_before_the_tiles() {
+    #[kernel(overflow_checks = false)]
+    fn powers(id: Id<3>, [h, d]: [usize; 2], n: usize, a: &[u8], out: &mut [u8]) {
+        let [x, y, z] = id.coordinates();
+        let mut total = y as u8;
+        for k in 0..n {
+            total = total.wrapping_add(a[z * n + k].wrapping_mul(a[k]));
+        }
+        let at = (x * h + y) * d + z;
+        out[2 * at] = total;
+        out[2 * at + 1] = a[x].wrapping_pow(u32::from(a[y + 1]) % 4);
+    }
+    let (device, shape, n) = (device(), [9, 16], 48);
+    let grid = typecl::Grid::new([18, 7, 4])
+        .unwrap()
+        .with_offset([5, 2, 1])
+        .unwrap();
+    // Stores of the padding would land in the spare part.
+    let (a, mut out) = (
+        Vec::from_iter((0..999).map(|it| (it * 37) as u8)),
+        vec![0; 1 << 16],
+    );
+    powers::on_host(grid, shape, n, &a, &mut out);
+    let a = device.upload(&a).unwrap();
+    let source = forced("lanes=4x4x2/unroll=4/group=16x16/stage", &out, |out| {
+        powers::launch(&device, grid, shape, n, &a, out)
+    });
+    assert!(
+        source.contains("__local") && source.contains("GATE"),
+        "{source}"
+    );
+}
+
+#[test]
 fn rows_are_loaded_by_the_whole_group() {
     let (device, [m, k]) = (device(), [21, 131]);
     let (a, b, mut c) = (floats(m * k), floats(k), vec![0.0; m]);
