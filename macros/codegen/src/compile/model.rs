@@ -14,6 +14,8 @@ const USUAL_CHECKS: usize = 128;
 const MUCH_ARITHMETIC: usize = 24;
 /// In a larger loop that lanes leave one by one, their masks cost more than their vectors gain.
 const SMALL_OPEN_LOOP: usize = 64;
+/// On a CPU, many trips of a larger loop gain nothing, and Intel's compiler may crash on them.
+const LARGE_LOOP: usize = 160;
 /// Drivers build no kernel with many registers for a larger group.
 const STAGING_GROUP: usize = 256;
 
@@ -61,6 +63,9 @@ impl Situation<'_> {
         if survey.hot_size == 0 {
             // More than 1 has short loops written out.
             tactic.unroll = tactic.unroll.min(if survey.has_short_loop { 2 } else { 1 });
+        }
+        if self.target.is_cpu && survey.hot_size > LARGE_LOOP {
+            tactic.unroll = tactic.unroll.min(2);
         }
         loop {
             let lanes: usize = tactic.lanes.iter().product();

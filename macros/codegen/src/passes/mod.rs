@@ -2,6 +2,7 @@
 
 mod abort;
 mod algebra;
+mod alone;
 mod coalesce;
 mod compact;
 mod dead;
@@ -97,9 +98,11 @@ pub fn tidy(kernel: &mut Kernel, selects: bool) {
 /// Makes a placed kernel's barriers stop its group after a panic and, with `flattens`, unconditional.
 pub fn finish_barriers(kernel: &mut Kernel, flattens: bool) {
     let label = kernel.fresh_label("group");
-    abort::stop_groups_at_barriers(kernel, label);
-    if flattens {
-        flatten::flatten_barriers(kernel, label);
+    if !(flattens && alone::remove_barriers(kernel, label)) {
+        abort::stop_groups_at_barriers(kernel, label);
+        if flattens {
+            flatten::flatten_barriers(kernel, label);
+        }
     }
     let body = std::mem::take(&mut kernel.body);
     kernel.body = vec![StmtKind::Scope { label, body }.at(Position::default())];

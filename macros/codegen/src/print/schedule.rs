@@ -3,7 +3,7 @@
 //! An expression that is shared, named or deeply nested is bound to a C variable, in the innermost
 //! block that holds all its uses. So each is printed once, and the text grows as the IR does.
 
-use crate::ir::{Expr, ExprId, Handle, Kernel, Stmt, StmtKind, Value};
+use crate::ir::{BinaryOp, Expr, ExprId, Handle, Kernel, Stmt, StmtKind, Value};
 
 /// The most operations that nest in one C expression.
 const DEEPEST: u8 = 8;
@@ -61,6 +61,12 @@ impl<'a> Schedule<'a> {
                 // The end of a `for` is evaluated on each trip, after the body's assignments.
                 let last = schedule.sites[site].loop_end.unwrap_or(site);
                 schedule.demand(expr, site, last);
+            }
+            if let StmtKind::For { end, .. } = stmt.kind
+                && let Expr::Binary(BinaryOp::Max, ..) = kernel.exprs[end]
+            {
+                // PoCL 3's compiler may abort if the longest trip count of the lanes is in a header.
+                schedule.demand(end, site, site);
             }
         }
         let last_uses = schedule.bind(kernel, &named_at);
