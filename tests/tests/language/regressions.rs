@@ -165,3 +165,33 @@ fn a_division_under_a_condition_can_give_a_row() {
     wrap_rows::on_host([w, h], w, h, &input, &mut expected);
     assert!(out.to_vec().unwrap() == expected);
 }
+
+#[test]
+fn a_loop_goes_on_while_a_number_moves_away_from_its_limit() {
+    same_as_host!([(1000, 6), (u64::MAX - 3, 6)], |(start, count): (
+        u64,
+        u64
+    )|
+     -> [u64; 4] {
+        let mut trips = [0u64; 4];
+        for step in 0..count {
+            if start.wrapping_add(step) < start {
+                break;
+            }
+            trips[0] += 1;
+        }
+        for step in 0..count {
+            if start.wrapping_sub(step) as i32 > start as i32 {
+                break;
+            }
+            trips[1] += 1;
+        }
+        for at in start..start + count {
+            trips[2] ^= 1 << (at - start);
+        }
+        for step in 0..count {
+            trips[3] ^= start + step;
+        }
+        trips
+    });
+}

@@ -21,6 +21,16 @@ pub struct Flow<'a> {
     stored: Vec<Vec<ExprId>>,
 }
 
+/// Keeps the time for all of a kernel's expressions linear.
+const MOST_FOLLOWED: usize = 256;
+
+/// A driver may merge loads, so all from one memory count as one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Origin {
+    Leaf(ExprId),
+    Memory(Handle<Memory>),
+}
+
 #[derive(Default)]
 pub struct Sources {
     pub inputs: Vec<Handle<Input>>,
@@ -83,6 +93,45 @@ impl<'a> Flow<'a> {
             pending.extend(written.iter().copied().map(Node::Expr));
         }
         sources
+    }
+
+    /// What `root` starts from as its loops begin, and whether they may change it. `None` if that
+    /// is too much to follow.
+    pub fn origins(&self, root: ExprId) -> Option<(FxHashSet<Origin>, bool)> {
+        let (exprs, mut pending) = (&self.kernel.exprs, vec![root]);
+        let (mut seen, mut origins, mut changes) =
+            (FxHashSet::default(), FxHashSet::default(), false);
+        while let Some(expr) = pending.pop() {
+            if seen.len() + pending.len() > MOST_FOLLOWED {
+                return None;
+            } else if !seen.insert(expr) {
+                continue;
+            }
+            pending.extend(exprs[expr].operands());
+            let Expr::Value(value) = exprs[expr] else {
+                origins.extend(
+                    matches!(exprs[expr], Expr::Input(_) | Expr::Id(_))
+                        .then_some(Origin::Leaf(expr)),
+                );
+                continue;
+            };
+            let definition = self.definitions[value.index()].expect("a used value is defined");
+            let earlier = match (definition, definition.access()) {
+                (StmtKind::For { start, .. }, _) => std::slice::from_ref(start),
+                (StmtKind::Read { variable, .. }, _) => &self.assigned[variable.index()],
+                (_, Some((memory, _))) => {
+                    origins.insert(Origin::Memory(memory));
+                    &self.stored[memory.index()]
+                }
+                _ => {
+                    origins.insert(Origin::Leaf(expr));
+                    &[]
+                }
+            };
+            changes |= !earlier.is_empty();
+            pending.extend(earlier);
+        }
+        Some((origins, changes))
     }
 
     fn follow(&self, value: Handle<Value>, pending: &mut Vec<Node>, sources: &mut Sources) {

@@ -1,8 +1,10 @@
-//! Finds where untrustworthy data steers a kernel.
+//! Finds where untrustworthy data steers a kernel, and what drivers get wrong.
+
+use rustc_hash::FxHashSet;
 
 use super::flow::Flow;
 use super::jumps;
-use crate::ir::{Kernel, Space, StmtKind, walk};
+use crate::ir::{BinaryOp, Expr, ExprId, Kernel, Space, Stmt, StmtKind, walk};
 
 /// Whether garbage in a buffer could keep a loop going for ever, or nearly.
 pub fn may_hang_on_garbage(kernel: &Kernel) -> bool {
@@ -74,4 +76,48 @@ pub fn changeable_loads(kernel: &Kernel) -> Vec<bool> {
         }
     });
     changeable
+}
+
+/// The comparisons that might end a loop, and whose sides might start a constant apart. If one side
+/// then moves away from the other, NVIDIA's compiler ends the loop as if it came closer.
+pub fn related_comparisons(kernel: &Kernel) -> FxHashSet<ExprId> {
+    use BinaryOp::*;
+    let (flow, exprs, mut pending) = (Flow::of(kernel), &kernel.exprs, Vec::new());
+    uses_in_loops_with_exits(&kernel.body, &mut pending);
+    let (mut seen, mut related) = (FxHashSet::default(), FxHashSet::default());
+    while let Some(expr) = pending.pop() {
+        if !seen.insert(expr) {
+            continue;
+        }
+        pending.extend(exprs[expr].operands());
+        if let Expr::Binary(Lt | Le | Gt | Ge | SubOverflows, left, right) = exprs[expr]
+            && exprs.ty(left).is_integer()
+            && exprs.bits(left).or(exprs.bits(right)).is_none()
+            && (flow.origins(left).zip(flow.origins(right)))
+                .is_none_or(|(a, b)| (a.1 || b.1) && !a.0.is_disjoint(&b.0))
+        {
+            related.insert(expr);
+        }
+    }
+    related
+}
+
+fn uses_in_loops_with_exits(block: &[Stmt], all: &mut Vec<ExprId>) {
+    for stmt in block {
+        let (mut has_exit, before) = (false, all.len());
+        for inner in stmt.kind.blocks() {
+            if !stmt.kind.is_loop() {
+                uses_in_loops_with_exits(inner, all);
+                continue;
+            }
+            walk(inner, &mut |it| {
+                all.extend(it.kind.uses());
+                has_exit |= matches!(
+                    it.kind,
+                    StmtKind::Check { .. } | StmtKind::Break(_) | StmtKind::Continue(_)
+                );
+            });
+            all.truncate(if has_exit { all.len() } else { before });
+        }
+    }
 }

@@ -108,7 +108,9 @@ impl Printer<'_> {
             Expr::Id(axis) => work_item("get_global_id", axis).cast(ty),
             Expr::Value(value) => Text(self.values[value.index()].clone(), Level::Atom),
             Expr::Unary(op, operand) => self.unary(op, operand, ty),
-            Expr::Binary(op, left, right) => self.binary(op, left, right),
+            Expr::Binary(op, left, right) => {
+                self.binary(op, left, right, self.options.veiled.contains(&id))
+            }
             Expr::Select(condition, yes, no) => {
                 let [condition, yes, no] =
                     [condition, yes, no].map(|part| self.expr(part).at_least(Level::Other));
@@ -180,7 +182,7 @@ impl Printer<'_> {
         }
     }
 
-    fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Text {
+    fn binary(&mut self, op: BinaryOp, left: ExprId, right: ExprId, is_veiled: bool) -> Text {
         use BinaryOp::*;
         let ty = self.kernel.exprs.ty(left);
         let known_right = self.kernel.exprs.bits(right).map(|bits| ty.value(bits));
@@ -189,6 +191,7 @@ impl Printer<'_> {
             Min => return Text::call("min", [self.ordered(left), self.ordered(right)]),
             Max => return Text::call("max", [self.ordered(left), self.ordered(right)]),
             AddOverflows => return self.helper(Helper::AddOverflows(ty), [left, right]),
+            SubOverflows if is_veiled && !ty.is_signed() => "<",
             SubOverflows => return self.helper(Helper::SubOverflows(ty), [left, right]),
             MulOverflows => return self.helper(Helper::MulOverflows(ty), [left, right]),
             Div if may_trap => return self.helper(Helper::Div(ty), [left, right]),
@@ -234,6 +237,9 @@ impl Printer<'_> {
                 let [left, right] = [left, right].map(|side| self.expr(side).cast(Scalar::F64));
                 left.infix(operator, right).cast(ty)
             }
+            _ if is_veiled => self
+                .expr(left)
+                .infix(operator, self.helper(Helper::Hidden(ty), [right])),
             _ => self.expr(left).infix(operator, self.expr(right)),
         }
     }

@@ -164,7 +164,8 @@ fn overflow(ty: Scalar, operator: char) -> String {
     let wrapped = format!("const long wrapped = (long)((ulong)a {operator} (ulong)b);");
     match (ty, operator) {
         (_, '-') if !ty.is_signed() => "return a < b;".into(),
-        (Scalar::U32 | Scalar::U64, '+') => "return a + b < a;".into(),
+        // NVIDIA's compiler ends a loop after one trip if `a + counter < a` may end it.
+        (Scalar::U32 | Scalar::U64, '+') => "return b > ~a;".into(),
         (Scalar::U64, _) => "return mul_hi(a, b) != 0;".into(),
         (Scalar::I64, '+') => format!("{wrapped}\nreturn ((a ^ wrapped) & (b ^ wrapped)) < 0;"),
         (Scalar::I64, '-') => format!("{wrapped}\nreturn ((a ^ b) & (a ^ wrapped)) < 0;"),

@@ -19,11 +19,12 @@ use group::Sharing;
 use helper::Helper;
 use literal::{constant, stored, type_name};
 use namer::Namer;
+use rustc_hash::FxHashSet;
 use schedule::Schedule;
 
 use crate::Scalar;
 use crate::compile::{Parameter, ScalarParameter, Target, Unsupported, Variant, Vendor};
-use crate::ir::{BinaryOp, Expr, Kernel, Position, StmtKind, UnaryOp, walk};
+use crate::ir::{BinaryOp, Expr, ExprId, Kernel, Position, StmtKind, UnaryOp, walk};
 use crate::passes::hazards;
 use crate::sorted::SortedSet;
 
@@ -75,6 +76,10 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<Variant, Unsupported> {
         may_miscount: target.may_miscount,
         vendor: target.vendor,
         is_gated: hazards::may_hang_on_garbage(kernel),
+        veiled: match target.vendor {
+            Vendor::Nvidia => hazards::related_comparisons(kernel),
+            _ => FxHashSet::default(),
+        },
         loaded_once: match target.repeats_loads && kernel.grouping.synchronizes {
             true => hazards::changeable_loads(kernel),
             false => hazards::steering_loads(kernel),
@@ -129,6 +134,8 @@ struct Options {
     is_gated: bool,
     /// For each value, whether its load must be `volatile`.
     loaded_once: Vec<bool>,
+    /// The comparisons whose right side the driver must not see into.
+    veiled: FxHashSet<ExprId>,
 }
 
 struct Printer<'a> {
