@@ -197,7 +197,7 @@ impl Device {
     }
 
     fn new(shared: &'static Shared) -> Self {
-        crate::tuning::stop_with_main_thread();
+        crate::tuning::guard_exit();
         Self::on_queue(shared, None)
     }
 

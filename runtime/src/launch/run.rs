@@ -85,6 +85,7 @@ pub(super) fn run(
     launch: &Launch<'_>,
     arguments: &mut [Argument<'_>],
 ) -> Result<Option<Decision>> {
+    tuning::guard_exit();
     let (forced, is_tuned) = match mode {
         Mode::On => (None, !device.is_simulated()),
         Mode::Eager => (None, true),

@@ -33,7 +33,6 @@ static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
 /// Has `job` run some time, unless the process ends first.
 pub fn submit(job: impl FnOnce() + Send + 'static) {
-    stop_with_main_thread();
     let mut state = lock(&STATE);
     if is_exiting() {
         return;
@@ -55,20 +54,27 @@ pub fn is_exiting() -> bool {
     IS_EXITING.load(SeqCst)
 }
 
-/// Call it on any thread. The main thread's locals go ahead of every exit handler, even of those
-/// that a driver adds in the middle of a build.
-pub(crate) fn stop_with_main_thread() {
-    struct Guard;
+/// Lets an exit from this thread wait in time. A thread's locals go ahead of every exit handler,
+/// even of those that a driver adds in the middle of a build.
+pub(crate) fn guard_exit() {
+    struct Guard {
+        is_main: bool,
+    }
     impl Drop for Guard {
         fn drop(&mut self) {
-            stop();
+            if self.is_main {
+                stop();
+            } else if is_busy() {
+                // Perhaps only the thread ends.
+                sys::at_exit(stop);
+            }
         }
     }
     thread_local! {
-        static GUARD: Guard = const { Guard };
+        static GUARD: Guard = Guard { is_main: thread::current().name() == Some("main") };
     }
     // Windows has ended the other threads by then.
-    if cfg!(unix) && thread::current().name() == Some("main") {
+    if cfg!(unix) {
         let _ = GUARD.try_with(|_| ());
     }
 }

@@ -11,7 +11,7 @@ mod mode;
 mod search;
 mod tuner;
 
-pub(crate) use background::stop_with_main_thread;
+pub(crate) use background::guard_exit;
 pub(crate) use class::Classes;
 pub(crate) use inspection::note_launch;
 pub use inspection::{Inspection, inspect};

@@ -16,6 +16,9 @@ type Pointer = *mut c_void;
 pub static SOURCE_BUILDS: AtomicUsize = AtomicUsize::new(0);
 pub static HOLDS_BUILDS: Mutex<()> = Mutex::new(());
 pub static SPOILS_BUILDS: AtomicBool = AtomicBool::new(false);
+/// Whether the next build loads a compiler, which `exit` must not destroy while [`IS_COMPILING`].
+pub static LOADS_COMPILER: AtomicBool = AtomicBool::new(false);
+pub static IS_COMPILING: AtomicBool = AtomicBool::new(false);
 pub static REFUSES_BINARIES: AtomicBool = AtomicBool::new(false);
 pub static IS_NEWER: AtomicBool = AtomicBool::new(false);
 /// Whether the disk is full while typecl saves a binary. The driver's own files need room.
@@ -29,6 +32,12 @@ intercept!(
     |next| {
         SOURCE_BUILDS.fetch_add(1, SeqCst);
         drop(HOLDS_BUILDS.lock());
+        if LOADS_COMPILER.swap(false, SeqCst) {
+            atexit(destroy_compiler);
+            IS_COMPILING.store(true, SeqCst);
+            std::thread::sleep(std::time::Duration::from_millis(500));
+            IS_COMPILING.store(false, SeqCst);
+        }
         if SPOILS_BUILDS.load(SeqCst) {
             return next(context, 1, &c"#error spoilt".as_ptr(), null_mut(), code);
         }
@@ -90,7 +99,12 @@ intercept!(
 unsafe extern "C" {
     safe fn getrlimit(resource: i32, limits: &mut [u64; 2]) -> i32;
     safe fn setrlimit(resource: i32, limits: &[u64; 2]) -> i32;
+    safe fn atexit(handler: extern "C" fn()) -> i32;
     fn signal(signal: i32, handler: usize) -> usize;
+}
+
+extern "C" fn destroy_compiler() {
+    assert!(!IS_COMPILING.load(SeqCst), "the exit did not wait");
 }
 
 const RLIMIT_FSIZE: i32 = 1;

@@ -11,7 +11,7 @@ use typecl::{Error, Result};
 use typecl_tests::{Child, device};
 
 use crate::clock::{LAUNCHES, REFUSES_OTHERS, TIMED, TIMES};
-use crate::driver::{HOLDS_BUILDS, SOURCE_BUILDS, SPOILS_BUILDS};
+use crate::driver::{HOLDS_BUILDS, IS_COMPILING, LOADS_COMPILER, SOURCE_BUILDS, SPOILS_BUILDS};
 
 const LEN: usize = 100_003;
 const SECOND: u64 = 1_000_000_000;
@@ -184,6 +184,7 @@ fn the_environment_turns_tuning_off_or_forces_a_tactic() {
     assert!(output("group=2").contains("group: [2]"));
     assert!(output("no").contains("TYPECL_TUNING is \"no\", but must be `on`"));
 }
+
 /// With so much time to its name, a kernel soon has a build under way.
 fn until_a_second_build(program: &mut Program) -> Result<()> {
     for _ in 0..1000 {
@@ -207,6 +208,24 @@ fn no_launch_waits_for_a_build_and_an_exit_during_one_is_clean() {
         program.check()?;
         drop(held);
         thread::sleep(Duration::from_millis(20));
+        Ok(())
+    })
+    .run();
+}
+
+/// The exit comes from the test's thread, which is not the main one.
+#[test]
+fn an_exit_waits_for_a_compiler_that_the_driver_loads_during_a_build() {
+    alone(|| {
+        let mut program = Program::new([10 * SECOND; 2])?;
+        program.step()?;
+        let held = HOLDS_BUILDS.lock().unwrap();
+        until_a_second_build(&mut program)?;
+        LOADS_COMPILER.store(true, SeqCst);
+        drop(held);
+        while !IS_COMPILING.load(SeqCst) {
+            thread::yield_now();
+        }
         Ok(())
     })
     .run();
