@@ -7,17 +7,23 @@ use typecl::Group;
 use typecl::prelude::*;
 
 use super::Complex;
-use super::pass::{Lines, table};
+use super::pass::{Lines, joining};
 use super::registers::transform;
 
+/// Further points multiply two of their roots, so that a work item waits for fewer loads.
+const MOST_ROOTS: usize = 8;
+
 /// The roots of unity that a pass needs: a table for its second and its third stage, and then the
-/// two factors of those that join it to the earlier passes.
-pub fn twiddles([points, second, third]: [usize; 3], done: usize) -> Vec<Complex> {
+/// two factors of those that join it to the later passes.
+pub fn twiddles([points, second, third]: [usize; 3], later: usize) -> Vec<Complex> {
     let (len, items) = (points * second * third, second * third);
-    table(second, points, 1, points * second)
-        .chain(table(third, points * second, 1, len))
-        .chain(table(items, done, 1, done * len))
-        .chain(table(points, done, items, done * len))
+    let table = |rows: usize, columns: usize| {
+        let root = move |at| Complex::root(at / columns * (at % columns), rows * columns);
+        (0..rows * columns).map(root)
+    };
+    table(second, points)
+        .chain(table(third, points * second))
+        .chain(joining([items, points], len, later))
         .collect()
 }
 
@@ -102,20 +108,6 @@ pub fn transform_lines<
     for at in 0..N {
         points[at].im *= sign;
     }
-    if STRIDED && lines.done > 1 {
-        let column = N * SECOND + len + (first_line + seat.line) / lines.axis_stride % lines.done;
-        let of_item = twiddles[column + seat.item * lines.done];
-        #[unroll]
-        for at in 0..N {
-            let of_point = twiddles[column + (items + at) * lines.done];
-            points[at] = points[at]
-                * if items == 1 {
-                    of_point
-                } else {
-                    of_item * of_point
-                };
-        }
-    }
 
     transform::<N, N>(&mut points);
     if SECOND > 1 {
@@ -145,6 +137,23 @@ pub fn transform_lines<
         );
     }
 
+    // At the start of the next pass, these would make NVIDIA's compiler load the points one by one.
+    if STRIDED && lines.later > 1 {
+        let row = N * SECOND + len + lines.place(first_line + last_seat.line) * (items + N);
+        let of_item = twiddles[row + last_seat.item];
+        let of_point = |at: usize| twiddles[row + items + at];
+        #[unroll]
+        for at in 0..N {
+            let (first, rest) = (at / MOST_ROOTS * MOST_ROOTS, at % MOST_ROOTS);
+            points[at] = points[at]
+                * match (first, items) {
+                    (0, 1) => of_point(rest),
+                    (0, _) => of_item * of_point(rest),
+                    (_, 1) => of_point(first) * of_point(rest),
+                    _ => of_item * of_point(first) * of_point(rest),
+                };
+        }
+    }
     if first_line + last_seat.line < lines.count {
         #[unroll]
         for at in 0..N {

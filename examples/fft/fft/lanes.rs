@@ -5,14 +5,14 @@ use std::array;
 
 use typecl::prelude::*;
 
-use super::pass::{Lines, Shape, table};
+use super::pass::{Lines, Shape, joining};
 use super::registers::{butterfly, first_radix, transform};
 use super::{Complex, other_factors};
 
 const LANES: usize = 8;
 const LONGEST: usize = 1024;
-/// The twiddles that join a pass to the earlier ones are products of two, from tables of so many rows.
-const ROWS: usize = LONGEST.isqrt();
+/// The twiddles that join a pass to the later ones are products of two, each one of so many.
+const ROOTS: usize = LONGEST.isqrt();
 
 /// One point of each of `N` lines.
 type Row<const N: usize> = [Complex; N];
@@ -23,10 +23,9 @@ pub fn shapes() -> Vec<Shape> {
         is_strided: true,
         group: 1,
         local_bytes: 0,
-        twiddles: |len, done| {
-            let joining = |step| table(ROWS, done, step, done * len);
+        twiddles: |len, later| {
             let own = (0..len).map(|power| Complex::root(power, len));
-            own.chain(joining(1)).chain(joining(ROWS)).collect()
+            own.chain(joining([ROOTS; 2], len, later)).collect()
         },
         launch: |device, lines, twiddles, source, target| {
             // Spare lanes and spare room, which starts as zeros, both cost time.
@@ -74,28 +73,26 @@ fn transform_lanes<const ROOM: usize>(
         |lane: usize, stride: usize| line(lane) / stride * len * stride + line(lane) % stride;
 
     let starts: [usize; LANES] = array::from_fn(|lane| start(lane, lines.from_stride));
-    let columns: [usize; LANES] =
-        array::from_fn(|lane| len + line(lane) / lines.axis_stride % lines.done);
     for at in 0..len {
         let offset = at * lines.from_stride;
-        let mut row = match lines.is_in_place {
+        let row = match lines.is_in_place {
             true => starts.map(|start| target[start + offset]),
             false => starts.map(|start| source[start + offset]),
         };
-        row = row.map(|it| Complex::new(it.re, it.im * sign));
-        if lines.done > 1 {
-            let [low, high] = [at % ROWS, ROWS + at / ROWS].map(|it| it * lines.done);
-            row = array::from_fn(|lane| {
-                row[lane] * (twiddles[columns[lane] + low] * twiddles[columns[lane] + high])
-            });
-        }
-        rows[0][at] = row;
+        rows[0][at] = row.map(|it| Complex::new(it.re, it.im * sign));
     }
 
     let side = transform_rows(&mut rows, twiddles, len, 1);
     let starts: [usize; LANES] = array::from_fn(|lane| start(lane, lines.to_stride));
+    let roots: [usize; LANES] = array::from_fn(|lane| len + lines.place(line(lane)) * 2 * ROOTS);
     for at in 0..len {
-        let row = rows[side % 2][at];
+        let mut row = rows[side % 2][at];
+        if lines.later > 1 {
+            let (low, high) = (at % ROOTS, ROOTS + at / ROOTS);
+            row = array::from_fn(|lane| {
+                row[lane] * (twiddles[roots[lane] + low] * twiddles[roots[lane] + high])
+            });
+        }
         for lane in 0..LANES {
             let result = Complex::new(row[lane].re * scale, row[lane].im * (sign * scale));
             target[starts[lane] + at * lines.to_stride] = result;

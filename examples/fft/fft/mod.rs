@@ -89,12 +89,11 @@ impl Fft {
                     len: shape.len,
                     from_stride,
                     to_stride,
-                    axis_stride,
-                    done,
+                    later: from_stride / to_stride,
                     is_in_place: from_stride == to_stride && !passes.is_empty(),
                     is_inverse: false,
                 };
-                let twiddles = device.upload(&(shape.twiddles)(shape.len, done))?;
+                let twiddles = device.upload(&(shape.twiddles)(shape.len, lines.later))?;
                 passes.push(Pass {
                     shape,
                     lines,

@@ -15,10 +15,8 @@ pub struct Lines {
     /// The distance between the points of a line, as it is read and as it is written.
     pub from_stride: usize,
     pub to_stride: usize,
-    /// The distance between neighbours on the axis.
-    pub axis_stride: usize,
-    /// The product of the lengths of the earlier passes on this axis.
-    pub done: usize,
+    /// The product of the lengths of the later passes on this axis.
+    pub later: usize,
     /// Whether it reads its target.
     pub is_in_place: bool,
     pub is_inverse: bool,
@@ -26,6 +24,11 @@ pub struct Lines {
 
 #[device]
 impl Lines {
+    /// Where the results of a line stand in the transforms that are left for the later passes.
+    pub fn place(self, line: usize) -> usize {
+        line / self.to_stride % self.later
+    }
+
     /// The inverse is the conjugate of the transform of the conjugate, divided by the length.
     pub fn sign_and_scale(self) -> (f32, f32) {
         match self.is_inverse {
@@ -52,7 +55,7 @@ pub struct Shape {
     pub is_strided: bool,
     pub group: usize,
     pub local_bytes: usize,
-    /// The roots of unity that it needs, given [`Lines::len`] and [`Lines::done`].
+    /// The roots of unity that it needs, given [`Lines::len`] and [`Lines::later`].
     pub twiddles: fn(usize, usize) -> Vec<Complex>,
     pub launch: Launch,
 }
@@ -63,14 +66,17 @@ impl Shape {
     }
 }
 
-/// The root of this `order` to the power of `row * step * column`, row by row.
-pub fn table(
-    rows: usize,
-    columns: usize,
-    step: usize,
-    order: usize,
+/// What joins a pass to the later ones, in a row for each [`Lines::place`]. The result
+/// `low + lows * high` of a line is multiplied by the roots at `low` and at `lows + high`.
+pub fn joining(
+    [lows, highs]: [usize; 2],
+    len: usize,
+    later: usize,
 ) -> impl Iterator<Item = Complex> {
-    (0..rows * columns).map(move |at| Complex::root(at / columns * step * (at % columns), order))
+    (0..later).flat_map(move |place| {
+        let results = (0..lows).chain((0..highs).map(move |high| high * lows));
+        results.map(move |result| Complex::root(result * place, len * later))
+    })
 }
 
 /// The fewest of `shapes` whose lengths multiply to `len`, and among those the most even.

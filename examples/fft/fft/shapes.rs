@@ -28,7 +28,7 @@ macro_rules! shape {
             is_strided: $is_strided,
             group: GROUP,
             local_bytes: ROOM * size_of::<f32>(),
-            twiddles: |_, done| twiddles([$n, $second, $third], done),
+            twiddles: |_, later| twiddles([$n, $second, $third], later),
             launch: |device, lines, twiddles, source, target| {
                 let launch = transform_lines::launch::<$n, $second, $third, LINES, $is_strided, ROOM>;
                 let grid = lines.count.div_ceil(LINES) * GROUP;
