@@ -1,6 +1,7 @@
 //! Each variant of a kernel gives plain Rust's results, and its C is readable.
 
 mod build;
+mod gpus;
 mod passes;
 mod printer;
 mod proofs;

@@ -56,6 +56,21 @@ fn tests_of_a_row_and_a_column_bound_a_flat_id() {
 }
 
 #[test]
+fn a_remainder_is_at_most_its_dividend() {
+    #[kernel]
+    fn starts(id: Id<1>, width: usize, from: &[u8], to: &mut [u8]) {
+        let i = id.x();
+        to[i] = from[i - i % width] ^ from[i - (i & 7)] ^ from[i - i.min(3)];
+    }
+    let variant = first_variant(
+        byte,
+        |from, to| starts::launch(&device(), LEN, WIDTH, from, to),
+        |from, to| starts::on_host(LEN, WIDTH, from, to),
+    );
+    assert_eq!(variant.checks().unwrap(), []);
+}
+
+#[test]
 fn an_input_that_is_one_too_short_still_panics() {
     let (from, mut to) = (
         device().zeros(LEN - 1).unwrap(),

@@ -16,6 +16,10 @@ const MUCH_ARITHMETIC: usize = 24;
 const SMALL_OPEN_LOOP: usize = 64;
 /// On a CPU, many trips of a larger loop gain nothing, and Intel's compiler may crash on them.
 const LARGE_LOOP: usize = 160;
+/// The registers that a GPU's work item may fill with what its lanes store, and with what they
+/// carry through loops. With more, NVIDIA's compiler runs out of its 255.
+const USUAL_STORED: usize = 40;
+const USUAL_CARRIED: usize = 128;
 /// Drivers build no kernel with many registers for a larger group.
 const STAGING_GROUP: usize = 256;
 
@@ -192,6 +196,12 @@ impl Situation<'_> {
         if survey.costly >= MUCH_ARITHMETIC {
             tactic.lanes = [1; 3];
         }
+        // The lanes across make accesses wide, so they go last.
+        while tactic.lanes.iter().product::<usize>() * survey.stored > USUAL_STORED
+            && let Some(lanes) = tactic.lanes.iter_mut().rfind(|it| **it > 1)
+        {
+            *lanes /= 2;
+        }
         // Stores that fill part of a line are slow, and a tall group's fill more of it.
         let mut far = survey
             .accesses
@@ -291,6 +301,13 @@ impl Situation<'_> {
                     && survey.moving_loads().any(slides);
             }
             (None, _) => {}
+        }
+        // A division or a function keeps its operands until it has a result.
+        let each = survey.carried + 3 * survey.costly;
+        while tactic.lanes.iter().product::<usize>() * each > USUAL_CARRIED
+            && let Some(lanes) = tactic.lanes.iter_mut().max().filter(|it| **it > 1)
+        {
+            *lanes /= 2;
         }
         tactic
     }

@@ -55,6 +55,10 @@ pub struct Survey {
     pub costly: usize,
     /// The checks in the code for one id.
     pub checks: usize,
+    /// The registers for what one id stores.
+    pub stored: usize,
+    /// The registers for the variables that one id assigns in long loops.
+    pub carried: usize,
     pub has_image: bool,
     pub has_atomic: bool,
 }
@@ -67,6 +71,7 @@ impl Survey {
             survey: Self::default(),
             counters: Vec::new(),
             is_counted: vec![false; kernel.exprs.len()],
+            is_carried: vec![false; kernel.variables.len()],
         };
         walk.block(&kernel.body, Nest::TOP);
         walk.survey
@@ -104,6 +109,7 @@ struct Walk<'a> {
     survey: Survey,
     counters: Vec<(Handle<Value>, i128)>,
     is_counted: Vec<bool>,
+    is_carried: Vec<bool>,
 }
 
 impl Walk<'_> {
@@ -186,6 +192,12 @@ impl Walk<'_> {
                 self.count(kind, nest);
             }
             self.access(kind, nest);
+            if let StmtKind::Assign { variable, expr } = *kind
+                && nest.is_hot
+                && !std::mem::replace(&mut self.is_carried[variable.index()], true)
+            {
+                self.survey.carried += registers(self.kernel.exprs.ty(expr));
+            }
             self.survey.checks += nest.copies * usize::from(matches!(kind, StmtKind::Check { .. }));
             self.survey.has_image |= kind.texel().is_some();
             self.survey.has_atomic |= matches!(kind, StmtKind::Atomic { .. });
@@ -238,6 +250,11 @@ impl Walk<'_> {
             is_hot: nest.is_hot,
             step: nest.counter.and_then(|it| stride(Expr::Value(it))),
         };
+        self.survey.stored += usize::from(access.is_store) * registers(ty) * nest.copies;
         self.survey.accesses.push(access);
     }
+}
+
+fn registers(ty: Scalar) -> usize {
+    ty.bytes().div_ceil(4)
 }

@@ -203,10 +203,12 @@ impl<'a> Context<'a> {
                     BinaryOp::Ge if self.is_below(left, right) => Interval::exactly(0),
                     BinaryOp::Le if self.is_sum_from(left, right, depth) => Interval::exactly(1),
                     BinaryOp::Gt if self.is_sum_from(left, right, depth) => Interval::exactly(0),
-                    BinaryOp::Sub if a.low < b.high && self.is_at_most(right, left) => {
+                    BinaryOp::Sub if a.low < b.high && self.is_at_most(right, left, depth) => {
                         Interval::new(0, (a.high - b.low).max(0))
                     }
-                    BinaryOp::SubOverflows if self.is_at_most(right, left) => Interval::exactly(0),
+                    BinaryOp::SubOverflows if self.is_at_most(right, left, depth) => {
+                        Interval::exactly(0)
+                    }
                     _ => a.apply(op, b, exprs.ty(left)),
                 }
             }
@@ -256,8 +258,15 @@ impl<'a> Context<'a> {
         bound == large || is_least
     }
 
-    /// Whether a loop's bound or a condition on the way orders these, which must be unsigned.
-    fn is_at_most(&self, small: ExprId, large: ExprId) -> bool {
+    /// Whether their form, a loop's bound or a condition on the way orders these, which must be unsigned.
+    fn is_at_most(&mut self, small: ExprId, large: ExprId, depth: usize) -> bool {
+        let is_part = match self.exprs[small] {
+            Expr::Binary(BinaryOp::Rem | BinaryOp::Div, a, b) if a == large => {
+                self.evaluate(b, depth).low > 0
+            }
+            Expr::Binary(BinaryOp::And | BinaryOp::Min, a, b) => a == large || b == large,
+            _ => false,
+        };
         let (exprs, entry) = (self.exprs, |expr: ExprId| self.entries[expr.index()]);
         let is = |op, a, b, truth| {
             let test = exprs.find(&Expr::Binary(op, a, b), Scalar::Bool);
@@ -265,7 +274,8 @@ impl<'a> Context<'a> {
         };
         let below = entry(small).and_then(|it| it.below);
         !exprs.ty(small).is_signed()
-            && (below.is_some_and(|it| is_within(exprs, it, large, 1))
+            && (is_part
+                || below.is_some_and(|it| is_within(exprs, it, large, 1))
                 || is(BinaryOp::Le, small, large, 1)
                 || is(BinaryOp::Ge, large, small, 1)
                 || is(BinaryOp::Gt, small, large, 0)
