@@ -70,6 +70,32 @@ fn an_id_with_many_sums_gets_fewer_lanes() {
 }
 
 #[test]
+fn few_ids_run_trips_together_in_one_variant_for_all_sizes() {
+    let program = Program::new(kernel(|k| {
+        let (sum, zero) = (k.variable("sum"), k.number(0));
+        k.assign(sum, zero);
+        k.count(k.len, |k, index| {
+            let (old, term) = (k.read(sum), k.load(k.input, index));
+            let new = k.binary(Add, old, term);
+            k.assign(sum, new);
+        });
+        let sum = k.read(sum);
+        k.result(sum);
+    }));
+    let plan = |len: u64| {
+        let launch = Launch {
+            inputs: &[len],
+            extents: [len as usize, 1, 1],
+            ..LAUNCH
+        };
+        program.plan(&NVIDIA, &launch)
+    };
+    assert_eq!(plan(64).tactic.to_string(), "unroll=8");
+    assert!((65..100).all(|len| plan(len).variant == plan(64).variant));
+    assert_eq!(plan(8).tactic.to_string(), "plain");
+}
+
+#[test]
 fn only_nvidia_is_kept_from_seeing_a_limit_that_a_loop_moves_away_from() {
     let source = |target| {
         let program = Program::new(kernel(|k| {

@@ -284,10 +284,14 @@ impl Program {
         let is_large = tactic.is_some() || self.is_large(launch);
         let index = self.case(&mut state.cases, target, launch, is_large);
         let case = state.cases.get(index);
-        let situation = is_large.then(|| self.situation_in(case, target, launch));
-        let mut tactic = situation.flatten().map_or(Tactic::PLAIN, |situation| {
-            tactic.map_or_else(|| situation.first(), |it| situation.applicable(it))
-        });
+        let has_choice = is_large || self.has_loop && !target.is_cpu;
+        let situation = has_choice.then(|| self.situation_in(case, target, launch));
+        let mut tactic = match (situation.flatten(), tactic) {
+            (None, _) => Tactic::PLAIN,
+            (Some(situation), Some(tactic)) => situation.applicable(tactic),
+            (Some(situation), None) if is_large => situation.first(),
+            (Some(situation), None) => situation.for_few_ids(),
+        };
         let placement = Placement {
             lanes: tactic.lanes,
             unroll: tactic.unroll,
@@ -301,7 +305,8 @@ impl Program {
             has_short_ids: case.has_short_indices && ends_below(launch, u32::MAX as usize),
         };
         let mut inputs = Vec::new();
-        if is_large {
+        // Loads go ahead of their checks only in buffers that are known not to be empty.
+        if is_large || tactic.unroll > 1 && case.can_fault {
             inputs.resize(launch.inputs.len(), None);
             for &input in &self.ranges.telling_inputs {
                 inputs[input] = Some(launch.inputs[input]);

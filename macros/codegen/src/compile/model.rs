@@ -14,6 +14,8 @@ const USUAL_CHECKS: usize = 128;
 const MUCH_ARITHMETIC: usize = 24;
 /// In a larger loop that lanes leave one by one, their masks cost more than their vectors gain.
 const SMALL_OPEN_LOOP: usize = 64;
+/// A trip of a larger loop spends more time on arithmetic than on waiting for its loads.
+const SMALL_LOOP: usize = 32;
 /// On a CPU, many trips of a larger loop gain nothing, and Intel's compiler may crash on them.
 const LARGE_LOOP: usize = 160;
 /// The registers that a GPU's work item may fill with what its lanes store, and with what they
@@ -48,6 +50,19 @@ impl Situation<'_> {
             *tactic.lanes.iter_mut().max().expect("there are three") /= 2;
         }
         self.within(tactic, USUAL_SIZE)
+    }
+
+    /// A GPU has no other work while so few ids wait for a load, so several trips load at once.
+    pub fn for_few_ids(&self) -> Tactic {
+        let survey = &self.survey;
+        let waits = survey.moving_loads().next().is_some()
+            && !survey.has_open_loop
+            && survey.costly == 0
+            && survey.hot_size <= SMALL_LOOP;
+        self.applicable(Tactic {
+            unroll: if waits { 8 } else { 1 },
+            ..Tactic::PLAIN
+        })
     }
 
     /// `tactic` without what does not apply.
