@@ -10,6 +10,9 @@ use super::{Queue, Region, check, create};
 use crate::Result;
 use crate::dims::Block;
 
+/// NVIDIA's driver never ends some fills of 2 GiB or more.
+const MAX_FILL_BYTES: usize = 1 << 30;
+
 /// A buffer object. The driver frees it when it is dropped and no queued command uses it.
 pub struct Memory(pub(super) ffi::cl_mem);
 
@@ -84,25 +87,25 @@ impl Queue {
         #[repr(align(128))]
         struct Aligned([u8; 128]);
 
-        if bytes.is_empty() {
-            return Ok(());
-        }
         let (mut aligned, size) = (Aligned([0; 128]), pattern.len());
         aligned.0[..size].copy_from_slice(pattern);
         let (queue, pattern) = (self.queue.as_ptr(), aligned.0.as_ptr().cast());
-        // SAFETY: the driver copies `size` bytes of the pattern before it returns.
-        check("clEnqueueFillBuffer", unsafe {
-            ffi::clEnqueueFillBuffer(
-                queue,
-                memory.0,
-                pattern,
-                size,
-                bytes.start,
-                bytes.len(),
-                0,
-                null(),
-                null_mut(),
-            )
+        bytes.clone().step_by(MAX_FILL_BYTES).try_for_each(|start| {
+            let len = MAX_FILL_BYTES.min(bytes.end - start);
+            // SAFETY: the driver copies `size` bytes of the pattern before it returns.
+            check("clEnqueueFillBuffer", unsafe {
+                ffi::clEnqueueFillBuffer(
+                    queue,
+                    memory.0,
+                    pattern,
+                    size,
+                    start,
+                    len,
+                    0,
+                    null(),
+                    null_mut(),
+                )
+            })
         })
     }
 

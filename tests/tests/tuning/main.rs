@@ -3,6 +3,5 @@
 mod cache;
 mod clock;
 mod driver;
-mod huge;
 mod inspection;
 mod tuner;

@@ -1,23 +1,13 @@
-//! A buffer whose indices do not fit 32 bits.
-
 use typecl::Result;
 use typecl::atomic::{AtomicU32, Ordering::Relaxed};
 use typecl::prelude::*;
 use typecl::tuning::{Mode, Tactic};
 use typecl_tests::device;
 
-const WIDTH: usize = 65_540;
-const HEIGHT: usize = 65_539;
-const LEN: usize = WIDTH * HEIGHT;
-
-/// Indices that differ by 2^32 get different bytes.
-#[device]
-fn mark(index: usize) -> u8 {
-    (index ^ (index >> 8) ^ (index >> 16) ^ (index >> 24)).wrapping_add(77 * (index >> 32)) as u8
-}
+use crate::{HEIGHT, LEN, WIDTH, expect, mark};
 
 #[kernel]
-fn along_a_line(id: Id<1>, data: &mut [u8]) {
+pub fn along_a_line(id: Id<1>, data: &mut [u8]) {
     data[id.x()] = data[id.x()].wrapping_add(mark(id.x()));
 }
 
@@ -35,7 +25,7 @@ fn count_wrong(id: Id<1>, times: u8, data: &[u8], count: &[AtomicU32]) {
 }
 
 #[test]
-#[ignore = "it needs a device that can allocate over 4 GiB, and minutes on a CPU"]
+#[ignore = "it needs a large GPU"]
 fn each_element_of_a_buffer_past_32_bits_is_reached_once() -> Result<()> {
     let device = device();
     let mut data = device.zeros(LEN)?;
@@ -55,12 +45,7 @@ fn each_element_of_a_buffer_past_32_bits_is_reached_once() -> Result<()> {
         Mode::Force(Tactic::PLAIN)
             .scope(|| count_wrong::launch(&device, LEN, 2 * round, &data, &mut count))?;
         assert_eq!(count.to_vec()?, [0], "{mode:?}");
-        for start in [0, (1 << 31) - 500, (1 << 32) - 500, LEN - 1000] {
-            let mut part = [0; 1000];
-            data.read_at(start, &mut part)?;
-            let expected = std::array::from_fn(|at| mark(start + at).wrapping_mul(2 * round));
-            assert_eq!(part, expected, "{mode:?} from {start}");
-        }
+        expect(&data, |at| mark(at).wrapping_mul(2 * round));
     }
 
     along_a_line::launch(&device, LEN + 1, &mut data)?;
