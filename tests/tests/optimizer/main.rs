@@ -6,6 +6,7 @@ mod passes;
 mod printer;
 mod proofs;
 mod readable;
+mod searches;
 mod tactics;
 mod variants;
 

@@ -253,3 +253,18 @@ fn a_proof_holds_only_for_the_launches_that_it_is_true_of() {
     }
     assert_eq!(failures, 2 + usize::from(cfg!(debug_assertions)));
 }
+
+#[test]
+fn an_array_that_long_loops_go_over_is_kept_in_variables() {
+    #[kernel]
+    fn schedule(id: Id<1>, seeds: &[u32], out: &mut [[u32; 24]]) {
+        let mut words = [seeds[id.x()]; 64];
+        for at in 3..64 {
+            words[at] ^= words[at - 3].rotate_left(5).wrapping_add(words[at - 1]);
+        }
+        out[id.x()] = std::array::from_fn(|at| words[at + 40]);
+    }
+    assert!(!schedule::source().unwrap().contains("words["));
+    let buffers = (data(LEN, |it| it), vec![[0; 24]; LEN]);
+    compare(buffers, schedule::launch, schedule::on_host);
+}

@@ -20,7 +20,7 @@ const SMALL_LOOP: usize = 32;
 const LARGE_LOOP: usize = 160;
 /// The registers that a GPU's work item may fill with what its lanes store, and with what they
 /// carry through loops. With more, NVIDIA's compiler runs out of its 255.
-const USUAL_STORED: usize = 40;
+const USUAL_STORED: usize = 32;
 const USUAL_CARRIED: usize = 128;
 /// Drivers build no kernel with many registers for a larger group.
 const STAGING_GROUP: usize = 256;

@@ -128,7 +128,8 @@ impl Situation<'_> {
             step(&|it| it.splits ^= true);
         }
         // Where rows are not aligned, more lanes along them pay only in an interior of their own.
-        if self.dimensions > 1 && !from.splits && !self.target.is_cpu {
+        let streams = !(self.target.is_cpu || self.survey.has_open_loop);
+        if self.dimensions > 1 && !from.splits && streams {
             step(&|it| (it.splits, it.lanes[0]) = (true, it.lanes[0] * 2));
             step(&|it| {
                 it.lanes = [it.lanes[0] * 4, it.lanes[1].div_ceil(2), it.lanes[2]];

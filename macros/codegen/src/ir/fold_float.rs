@@ -33,6 +33,8 @@ pub(super) fn binary(
     use BinaryOp::*;
     let (a, b) = match (value(exprs, left), value(exprs, right)) {
         (Some(a), Some(b)) => (a, b),
+        (Some(1.0), None) if op == Mul => return Some(right),
+        (None, Some(1.0)) if matches!(op, Mul | Div) => return Some(left),
         // The other operand makes no difference to these.
         (Some(a), None) if a.is_nan() || op == Rem && a.is_infinite() => (a, 1.0),
         (None, Some(b)) if b.is_nan() || op == Rem && b == 0.0 => (1.0, b),

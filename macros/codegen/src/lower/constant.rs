@@ -1,7 +1,7 @@
 //! Literals and constants.
 
 use super::place::{Operand, Place};
-use super::value::{Leaf, Value, leaf_types};
+use super::value::{CELL, Leaf, NO_CELL, Value, leaf_types};
 use super::{Fact, Flow, Lowerer};
 use crate::Scalar;
 use crate::ir::ExprId;
@@ -100,8 +100,13 @@ impl Lowerer {
             }
             Type::Enum(ty) => {
                 used = self.fill_columns(&Type::Scalar(Enum::TAG), columns, next)?;
-                for variant in &ty.variants {
-                    used += self.fill_columns(&variant.fields, &mut columns[used..], next)?;
+                let tag = columns[0].last().and_then(|&it| self.kernel.exprs.bits(it));
+                for (number, variant) in (0..).zip(&ty.variants) {
+                    let own = &mut columns[used..];
+                    used += self.fill_columns(&variant.fields, own, next)?;
+                    if tag.is_some_and(|it| it != number) {
+                        self.blank_references(&variant.fields, own);
+                    }
                 }
             }
             Type::Array(element, len) => {
@@ -122,6 +127,16 @@ impl Lowerer {
             Type::Slice(_) => return Err(self.expected("a sized type")),
         }
         Ok(used)
+    }
+
+    /// Makes the references of the last value in `columns` point nowhere, so that no access
+    /// through a variable that starts as `None` must allow for them.
+    fn blank_references(&mut self, ty: &Type, columns: &mut [Vec<ExprId>]) {
+        let leaves = leaf_types(ty).into_iter().zip(columns);
+        for (leaf, column) in leaves.filter(|it| it.0.is_cell) {
+            let first = column.len() - leaf.count;
+            column[first..].fill(self.kernel.exprs.constant(CELL, NO_CELL));
+        }
     }
 
     fn constant_target(&mut self, ty: &Type, next: Source) -> Flow<Place> {

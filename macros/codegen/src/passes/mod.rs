@@ -19,6 +19,7 @@ mod keep;
 mod narrow;
 pub mod oracle;
 mod place;
+mod postpone;
 mod promote;
 pub mod quicken;
 pub mod ranges;
@@ -41,6 +42,7 @@ pub use fuse::can_fuse;
 pub use induction::induction;
 pub use narrow::narrow;
 pub use place::{Dealing, Placement, Starts, place};
+pub use postpone::postpone;
 pub use promote::promote;
 pub use runs::WIDEST;
 pub use settle::settle;
@@ -70,6 +72,9 @@ pub fn clean(kernel: &mut Kernel) {
         }
     }
     tidy(kernel, true);
+    if postpone(kernel) {
+        tidy(kernel, true);
+    }
     if let Some(doubts) = ranges::Ranges::new(kernel).doubts(kernel, None) {
         settle(kernel, &doubts);
         tidy(kernel, true);

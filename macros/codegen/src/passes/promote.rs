@@ -5,13 +5,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::unroll::{Trips, leaves};
+use super::unroll::{Trips, has_loop, leaves, parts, size};
 use crate::ir::{
     Block, Expr, ExprId, Handle, Kernel, Memory, Space, Stmt, StmtKind, Value, walk, walk_mut,
 };
 
 const LONGEST_ARRAY: usize = 64;
 const MOST_TRIPS: i128 = 16;
+/// A loop with no other in it may go over a whole array, if that makes no more operations.
+const MOST_OPERATIONS: usize = 4096;
 /// The most statements that one loop nest may become.
 const MOST_UNROLLED: usize = 384;
 /// The same where one loop's counter bounds another. That is a sort, which in memory would branch
@@ -61,7 +63,7 @@ pub fn promote(kernel: &mut Kernel) -> bool {
 
 fn trips(kernel: &Kernel, start: ExprId, end: ExprId) -> Option<std::ops::Range<i128>> {
     let (start, end) = (kernel.exprs.value(start)?, kernel.exprs.value(end)?);
-    (end - start <= MOST_TRIPS).then_some(start..end)
+    (end - start <= LONGEST_ARRAY as i128).then_some(start..end)
 }
 
 #[derive(Default)]
@@ -135,8 +137,30 @@ impl Survey {
             self.short.insert(counter, bounds);
             return size;
         }
-        1 + kind.blocks().map(|it| self.size(kernel, it)).sum::<usize>()
+        let inner = kind.blocks().map(|it| self.size(kernel, it)).sum::<usize>();
+        if let StmtKind::For {
+            counter,
+            start,
+            end,
+            ref body,
+            ..
+        } = *kind
+            && let Some(count) = trips(kernel, start, end).map(Iterator::count)
+            && !has_loop(body)
+            && count * operations(kernel, body) <= MOST_OPERATIONS
+        {
+            self.short.insert(counter, Vec::new());
+            return count * inner;
+        }
+        1 + inner
     }
+}
+
+/// The statements of `block`, and the expressions that they use.
+fn operations(kernel: &Kernel, block: &[Stmt]) -> usize {
+    let mut roots = Vec::new();
+    walk(block, &mut |stmt| roots.extend(stmt.kind.uses()));
+    size(block) + parts(&kernel.exprs, roots).len()
 }
 
 /// Whether `index` is made of constants and `short` counters, which it adds to `found`.

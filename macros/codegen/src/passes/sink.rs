@@ -1,13 +1,17 @@
-//! Moves the copying of an enum from after a branch to the end of each path through it.
+//! Moves the copying of an enum or a struct from after a branch to the end of each path through it.
 //!
-//! Each path then copies a constant tag, which [`super::thread`] needs. The copies run when they
-//! did before, and as they end their block, nothing else uses what they define.
+//! Each path then copies a constant tag, which [`super::thread`] needs, and shows which fields it
+//! keeps, which [`super::postpone`] needs. The copies run when they did before, and as they end
+//! their block, nothing else uses what they define.
 
 use super::jumps::ends_in_jump;
 use crate::ir::{Block, Expr, Handle, Kernel, Label, Stmt, StmtKind, walk};
+use crate::sorted::SortedSet;
 
 /// The most statements that are copied to each path.
 const MOST_COPIED: usize = 48;
+/// Without a tag, fewer are not worth the longer code.
+const LEAST_FIELDS: usize = 3;
 /// The most statements in the branch.
 const MOST_LOOKED_AT: usize = 128;
 
@@ -34,7 +38,7 @@ fn sink_block(kernel: &Kernel, block: &mut Block) -> bool {
     let (source, copies) = (&block[branch], &block[branch + 1..end]);
     if !source.kind.is_branch()
         || copies.len() > MOST_COPIED
-        || !passes_on_a_tag(kernel, source, copies)
+        || !is_worth_it(kernel, source, copies)
     {
         return changed;
     }
@@ -45,8 +49,9 @@ fn sink_block(kernel: &Kernel, block: &mut Block) -> bool {
     true
 }
 
-/// Whether `copies` copy a variable that the small statement `source` sets to a constant.
-fn passes_on_a_tag(kernel: &Kernel, source: &Stmt, copies: &[Stmt]) -> bool {
+/// Whether `copies` copy a variable that the small statement `source` sets to a constant, or
+/// several that it sets.
+fn is_worth_it(kernel: &Kernel, source: &Stmt, copies: &[Stmt]) -> bool {
     let is_copied = |value| {
         let is_value = |expr| kernel.exprs[expr] == Expr::Value(value);
         copies.iter().any(|stmt| stmt.kind.uses().any(is_value))
@@ -56,17 +61,20 @@ fn passes_on_a_tag(kernel: &Kernel, source: &Stmt, copies: &[Stmt]) -> bool {
         _ => None,
     });
     let copied: Vec<_> = copied.collect();
-    let (mut size, mut sets_a_tag) = (0, false);
+    let (mut size, mut sets_a_tag, mut fields) = (0, false, SortedSet::default());
     walk(
         &std::slice::from_ref(source)[..copied.len().min(1)],
         &mut |stmt| {
             size += 1;
-            if let StmtKind::Assign { variable, expr } = stmt.kind {
-                sets_a_tag |= copied.contains(&variable) && kernel.exprs.value(expr).is_some();
+            if let StmtKind::Assign { variable, expr } = stmt.kind
+                && copied.contains(&variable)
+            {
+                sets_a_tag |= kernel.exprs.value(expr).is_some();
+                fields.add(variable);
             }
         },
     );
-    sets_a_tag && size <= MOST_LOOKED_AT
+    (sets_a_tag || fields.entries().len() >= LEAST_FIELDS) && size <= MOST_LOOKED_AT
 }
 
 fn append_to_paths(block: &mut Block, copies: &Block) {

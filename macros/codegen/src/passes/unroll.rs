@@ -161,15 +161,22 @@ pub fn size(block: &[Stmt]) -> usize {
     size.max(1)
 }
 
-/// The inputs, ids and values that `roots` are made of, each once.
-pub fn leaves(exprs: &Exprs, mut roots: Vec<ExprId>) -> Vec<ExprId> {
-    let (mut seen, mut leaves) = (FxHashSet::default(), Vec::new());
+/// `roots` and all that they are made of, each once.
+pub fn parts(exprs: &Exprs, mut roots: Vec<ExprId>) -> Vec<ExprId> {
+    let (mut seen, mut parts) = (FxHashSet::default(), Vec::new());
     while let Some(expr) = roots.pop() {
         if seen.insert(expr) {
             roots.extend(exprs[expr].operands());
-            leaves.extend((exprs[expr].is_leaf() && exprs.bits(expr).is_none()).then_some(expr));
+            parts.push(expr);
         }
     }
+    parts
+}
+
+/// The inputs, ids and values among those.
+pub fn leaves(exprs: &Exprs, roots: Vec<ExprId>) -> Vec<ExprId> {
+    let mut leaves = parts(exprs, roots);
+    leaves.retain(|&it| exprs[it].is_leaf() && exprs.bits(it).is_none());
     leaves
 }
 
