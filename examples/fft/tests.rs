@@ -3,15 +3,21 @@ use image::{ImageBuffer, Rgb};
 use typecl_tests::device;
 
 use super::*;
+use crate::fft::BRIEF;
 use crate::fft::pass::passes_for;
 use crate::fft::shapes::SHAPES;
 use crate::reference::error;
 
 const TOLERANCE: f64 = 4e-7;
 
-/// Goes forward and back on a batch of three.
+/// A batch of three or more, which is not brief.
 fn check(fft: &Fft, extents: &[usize]) {
-    let (mut rng, len) = (Rng::with_seed(1), 3 * extents.iter().product::<usize>());
+    check_batch(fft, extents, BRIEF / extents.iter().product::<usize>() + 3);
+}
+
+/// Goes forward and back.
+fn check_batch(fft: &Fft, extents: &[usize], batch: usize) {
+    let (mut rng, len) = (Rng::with_seed(1), batch * extents.iter().product::<usize>());
     let points = Vec::from_iter((0..len).map(|_| Complex::new(rng.f32() - 0.5, rng.f32() - 0.5)));
     let (input, mut output) = (
         device().upload(&points).unwrap(),
@@ -45,7 +51,11 @@ fn lengths_of_each_prime_agree_with_rustfft() {
 #[test]
 fn groups_exchange_points_between_their_stages() {
     check_as_on_a_gpu([128]);
-    check_as_on_a_gpu([343]);
+    check_batch(
+        &Fft::from_shapes(&device(), [343], SHAPES).unwrap(),
+        &[343],
+        3,
+    );
 }
 
 #[test]
@@ -62,10 +72,9 @@ fn every_shape_agrees_with_rustfft() {
     }
     for &shape in SHAPES.iter().filter(|it| it.fits(&device())) {
         let (len, shapes) = (shape.len, [shape, SHAPES[2]]);
-        check(
-            &Fft::from_shapes(&device(), [len], &[shape]).unwrap(),
-            &[len],
-        );
+        let alone = Fft::from_shapes(&device(), [len], &[shape]).unwrap();
+        check(&alone, &[len]);
+        check_batch(&alone, &[len], 1);
         if shape.is_strided {
             let extents = [3 * len, len.min(60)].map(|it| if it % len == 0 { it } else { 3 });
             check(

@@ -26,6 +26,14 @@ impl Complex {
         Self { re, im }
     }
 
+    /// [`root`](Self::root) in `f32`, for a `power` below the `order`.
+    pub fn quick_root(power: usize, order: usize) -> Self {
+        // A small angle has a small error.
+        let power = power as i32 - (2 * power > order) as i32 * order as i32;
+        let (sin, cos) = (power as f32 * -(std::f32::consts::TAU / order as f32)).sin_cos();
+        Self::new(cos, sin)
+    }
+
     pub fn times_minus_i(self) -> Self {
         Self::new(self.im, -self.re)
     }

@@ -88,6 +88,7 @@ pub fn transform_lines<
         (line / stride * len + seat.item) * stride + line % stride + at * items * stride
     };
     let (sign, scale) = lines.sign_and_scale();
+    let roots = (twiddles, lines.is_brief);
 
     let (seat, last_seat) = (seat_for(lines.from_stride), seat_for(lines.to_stride));
     let mut points = [Complex::ZERO; N];
@@ -118,7 +119,7 @@ pub fn transform_lines<
             [seat, last_seat],
             [LINES, items, 1, N],
         );
-        later_stage::<N, SECOND>(&mut points, twiddles, last_seat.item, [items, N, 0]);
+        later_stage::<N, SECOND>(&mut points, roots, last_seat.item, [items, N, 0]);
     }
     if THIRD > 1 {
         group.barrier();
@@ -131,7 +132,7 @@ pub fn transform_lines<
         );
         later_stage::<N, THIRD>(
             &mut points,
-            twiddles,
+            roots,
             last_seat.item,
             [items, N * SECOND, N * SECOND],
         );
@@ -167,7 +168,7 @@ pub fn transform_lines<
 #[device]
 fn later_stage<const N: usize, const RADIX: usize>(
     points: &mut [Complex; N],
-    twiddles: &[Complex],
+    (twiddles, is_brief): (&[Complex], bool),
     item: usize,
     [items, done, table]: [usize; 3],
 ) {
@@ -175,7 +176,11 @@ fn later_stage<const N: usize, const RADIX: usize>(
     #[unroll]
     for at in sequences..N {
         let column = (item + at % sequences * items) % done;
-        points[at] = points[at] * twiddles[table + column + at / sequences * done];
+        points[at] = points[at]
+            * match is_brief {
+                true => Complex::quick_root(at / sequences * column, RADIX * done),
+                false => twiddles[table + column + at / sequences * done],
+            };
     }
     transform::<N, RADIX>(points);
 }

@@ -17,6 +17,9 @@ use shapes::SHAPES;
 use typecl::DeviceKind;
 use typecl::prelude::*;
 
+/// The most points, in all, of a launch that is [`Lines::is_brief`].
+pub const BRIEF: usize = 4096;
+
 /// The plan for transforms of one shape.
 pub struct Fft {
     /// The points in one transform.
@@ -92,6 +95,7 @@ impl Fft {
                     later: from_stride / to_stride,
                     is_in_place: from_stride == to_stride && !passes.is_empty(),
                     is_inverse: false,
+                    is_brief: false,
                 };
                 let twiddles = device.upload(&(shape.twiddles)(shape.len, lines.later))?;
                 passes.push(Pass {
@@ -165,6 +169,7 @@ impl Fft {
             let lines = Lines {
                 count: len / pass.shape.len,
                 is_inverse,
+                is_brief: len <= BRIEF,
                 ..pass.lines
             };
             (pass.shape.launch)(device, lines, &pass.twiddles, source, target)?;

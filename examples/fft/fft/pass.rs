@@ -20,6 +20,8 @@ pub struct Lines {
     /// Whether it reads its target.
     pub is_in_place: bool,
     pub is_inverse: bool,
+    /// Whether it has so few points that working out roots takes less time than passing a table.
+    pub is_brief: bool,
 }
 
 #[device]

@@ -13,11 +13,6 @@ use crate::fault::{Needs, Outcome};
 use crate::util::span;
 use crate::{Device, DeviceKind, Element, Error, Result, sys};
 
-/// The longest pattern that OpenCL fills with.
-const MAX_PATTERN_BYTES: usize = 128;
-/// How much of a longer pattern's repeats the host makes, before the device goes on doubling them.
-const SEED_BYTES: usize = 64 * 1024;
-
 /// Bytes on a device.
 pub(crate) struct Storage {
     pub memory: sys::Memory,
@@ -231,16 +226,8 @@ impl Storage {
 
     /// Repeats `pattern` over `bytes`, whose ends are multiples of its length.
     pub fn fill_bytes(&mut self, bytes: Range<usize>, pattern: &[u8]) -> Result<()> {
-        let mut periods = (0..=MAX_PATTERN_BYTES.ilog2()).map(|power| 1 << power);
-        let period = periods.find(|&period| {
-            pattern.len().is_multiple_of(period)
-                && pattern.chunks(period).all(|part| pattern.starts_with(part))
-        });
-        self.write_with(bytes.len() == self.bytes, |queue, memory| match period {
-            _ if bytes.is_empty() => Ok(()),
-            Some(period) => queue.fill(memory, bytes, &pattern[..period]),
-            None => fill_by_doubling(queue, memory, bytes, pattern),
-        })
+        let is_whole = bytes.len() == self.bytes;
+        self.write_with(is_whole, |queue, memory| queue.fill(memory, bytes, pattern))
     }
 
     /// Overwrites all bytes with those of plain elements.
@@ -316,23 +303,6 @@ pub(super) fn is_shortage(error: &Error) -> bool {
             ..
         }
     )
-}
-
-fn fill_by_doubling(
-    queue: &sys::Queue,
-    memory: &sys::Memory,
-    bytes: Range<usize>,
-    pattern: &[u8],
-) -> Result<()> {
-    let seed = pattern.repeat(bytes.len().min(SEED_BYTES).div_ceil(pattern.len()));
-    let mut done = bytes.start + seed.len();
-    queue.copy(&queue.allocate_copy(&seed)?, 0, memory, bytes.start..done)?;
-    while done < bytes.end {
-        let end = bytes.end.min(2 * done - bytes.start);
-        queue.copy(memory, bytes.start, memory, done..end)?;
-        done = end;
-    }
-    Ok(())
 }
 
 /// `Vec::with_capacity`, with an error where that aborts.

@@ -173,6 +173,8 @@ impl Properties {
             // Oclgrind would call it a race.
             loads_atomically: matches!(vendor, Vendor::Nvidia | Vendor::Cpu)
                 && platform != "Oclgrind",
+            // Oclgrind has them too, so that tests without a GPU reach that code.
+            packs_numbers: vendor == Vendor::Nvidia || platform == "Oclgrind",
             needs_plain_barriers: is_pocl,
             may_miscount: is_pocl,
             repeats_loads: is_pocl && !text(ffi::CL_DRIVER_VERSION)?.starts_with("3."),

@@ -17,7 +17,7 @@ use crate::sys::{Event, Memory, PinnedMemory, Queue, Region};
 use crate::util::lock;
 
 /// How many launches the ledger lists, and so the most records that it hands out.
-const CAPACITY: usize = 256;
+const CAPACITY: usize = 1024;
 /// Reading more than these whole takes longer than reading the first word of each.
 const FEW_RECORDS: usize = 32;
 /// An extra record that stays clear, for launches that cannot write theirs.

@@ -17,6 +17,8 @@ pub(crate) struct Built {
     /// Setting its arguments and queueing it are one step.
     kernel: Mutex<sys::Kernel>,
     bindings: Vec<Binding>,
+    /// After so many, they are the fields of one struct.
+    unpacked: usize,
     private_bytes: usize,
     local_bytes: usize,
     /// Whether each launch adds to those.
@@ -76,6 +78,7 @@ impl Built {
         Ok(Self {
             kernel: Mutex::new(kernel),
             has_sized_local: bindings.iter().any(|it| matches!(it, Binding::Local(..))),
+            unpacked: bindings.len() - variant.packed,
             bindings,
             private_bytes: variant.private_bytes,
             local_bytes: variant.local_bytes,
@@ -196,7 +199,12 @@ impl Built {
                 Value::Memory(slots.output.expect("the variant says that it prints"))
             }
         });
-        queue.launch(&mut lock(&self.kernel), values, global, group)
+        queue.launch(
+            &mut lock(&self.kernel),
+            (values, self.unpacked),
+            global,
+            group,
+        )
     }
 }
 

@@ -4,6 +4,7 @@ use std::ffi::CString;
 use std::ptr::{null, null_mut};
 
 use ocl::{core, ffi};
+use typecl_codegen::compile::MOST_PACKED;
 
 use super::{Event, Info, Memory, Queue, ask, check, create};
 use crate::{Error, Result};
@@ -16,8 +17,8 @@ pub struct Kernel(pub(super) core::Kernel, Arguments, pub(super) core::Program);
 /// What the driver has as a kernel's arguments. Those that stay the same are not set again.
 #[derive(Default)]
 struct Arguments {
-    /// A number, a size or an address, if it is known.
-    bits: Vec<Option<u64>>,
+    /// The size of each that is known, and its number or address.
+    values: Vec<Option<(usize, u64)>>,
     /// A new memory object can take the address of one that was released.
     releases: u64,
 }
@@ -50,19 +51,38 @@ pub(super) fn create_kernel(program: &core::Program, name: &str) -> Result<core:
     Ok(unsafe { core::Kernel::from_raw_create_ptr(kernel) })
 }
 
-/// Without `bits` it is local memory. No other thread uses the kernel meanwhile.
+impl Arguments {
+    /// Tells the driver of the values from the first `unpacked` on, which are fields of one struct.
+    #[inline(never)]
+    fn set_struct(&self, kernel: ffi::cl_kernel, unpacked: usize) -> Result<()> {
+        let (mut data, mut end) = ([0; 8 * MOST_PACKED], 0);
+        for &(bytes, bits) in self.values[unpacked..].iter().flatten() {
+            data[end..end + bytes].copy_from_slice(low(&bits.to_ne_bytes(), bytes));
+            end += bytes;
+        }
+        // The widest field comes first.
+        let size = end.next_multiple_of(self.values[unpacked].map_or(1, |it| it.0));
+        set_argument(kernel, unpacked, size, Some(&data))
+    }
+}
+
+/// The low `bytes` bytes of a number.
+fn low(all: &[u8; 8], bytes: usize) -> &[u8] {
+    match cfg!(target_endian = "big") {
+        true => &all[8 - bytes..],
+        false => &all[..bytes],
+    }
+}
+
+/// Without `data` it is local memory. No other thread uses the kernel meanwhile.
 #[inline(never)]
 fn set_argument(
     kernel: ffi::cl_kernel,
     index: usize,
     bytes: usize,
-    bits: Option<u64>,
+    data: Option<&[u8]>,
 ) -> Result<()> {
-    let data = bits.as_ref().map_or(null(), |bits| {
-        let unused = 8usize.checked_sub(bytes).expect("a scalar fits 64 bits");
-        let skip = usize::from(cfg!(target_endian = "big")) * unused;
-        std::ptr::from_ref(bits).wrapping_byte_add(skip).cast()
-    });
+    let data = data.map_or(null(), |it| it[..bytes].as_ptr().cast());
     // SAFETY: `data` points to that many bytes, or asks for local memory.
     check("clSetKernelArg", unsafe {
         ffi::clSetKernelArg(kernel, index as u32, bytes, data)
@@ -137,7 +157,8 @@ impl Queue {
         ))
     }
 
-    /// Queues `kernel` over `global` work items in groups of `group`.
+    /// Queues `kernel` over `global` work items in groups of `group`. The arguments after the
+    /// first `unpacked` are the fields of one struct.
     ///
     /// The caller answers for what the kernel does: it must be a variant from typecl's compiler,
     /// with the arguments and sizes of a launch that its plan is valid for.
@@ -145,14 +166,14 @@ impl Queue {
     pub fn launch<'a>(
         &self,
         kernel: &mut Kernel,
-        arguments: impl Iterator<Item = Value<'a>>,
+        (arguments, unpacked): (impl Iterator<Item = Value<'a>>, usize),
         global: &[usize],
         group: &[usize],
     ) -> Result<Option<Event>> {
         let (set, kernel) = (&mut kernel.1, kernel.0.as_ptr());
-        let releases = Memory::releases();
+        let (releases, mut has_new_field) = (Memory::releases(), false);
         if std::mem::replace(&mut set.releases, releases) != releases {
-            set.bits.clear();
+            set.values.clear();
         }
         for (index, value) in arguments.enumerate() {
             let (bytes, bits) = match value {
@@ -162,13 +183,20 @@ impl Queue {
                 Value::Local(bytes) => (bytes, None),
                 Value::Scalar { bits, bytes } => (bytes, Some(bits)),
             };
-            let known = Some(bits.unwrap_or(bytes as u64));
-            if set.bits.get(index) != Some(&known) {
-                set.bits.resize(set.bits.len().max(index + 1), None);
-                set.bits[index] = None;
-                set_argument(kernel, index, bytes, bits)?;
-                set.bits[index] = known;
+            let known = Some((bytes, bits.unwrap_or(0)));
+            if set.values.get(index) != Some(&known) {
+                set.values.resize(set.values.len().max(index + 1), None);
+                set.values[index] = known;
+                has_new_field |= index >= unpacked;
+                if index < unpacked {
+                    let all = bits.map(u64::to_ne_bytes);
+                    set_argument(kernel, index, bytes, all.as_ref().map(|it| low(it, bytes)))
+                        .inspect_err(|_| set.values.clear())?;
+                }
             }
+        }
+        if has_new_field {
+            (set.set_struct(kernel, unpacked)).inspect_err(|_| set.values.clear())?;
         }
         // SAFETY: generated code stays inside its buffers, which the driver keeps until it has run.
         unsafe { self.run(kernel, None, global, Some(group)) }

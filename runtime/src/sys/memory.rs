@@ -1,4 +1,4 @@
-//! Memory objects, fills and copies. Drivers check each range against the memory object.
+//! Memory objects and copies. Drivers check each range against the memory object.
 
 use std::ops::Range;
 use std::ptr::{null, null_mut};
@@ -9,9 +9,6 @@ use ocl::ffi;
 use super::{Queue, Region, check, create};
 use crate::Result;
 use crate::dims::Block;
-
-/// NVIDIA's driver never ends some fills of 2 GiB or more.
-const MAX_FILL_BYTES: usize = 1 << 30;
 
 /// A buffer object. The driver frees it when it is dropped and no queued command uses it.
 pub struct Memory(pub(super) ffi::cl_mem);
@@ -79,34 +76,6 @@ impl Queue {
             ffi::clCreateBuffer(context, flags, bytes.len(), data, code)
         });
         memory.map(Memory)
-    }
-
-    /// Queues a fill of `bytes` with `pattern`, whose length is a power of two up to 128.
-    pub fn fill(&self, memory: &Memory, bytes: Range<usize>, pattern: &[u8]) -> Result<()> {
-        // Drivers read the pattern as one vector of its size.
-        #[repr(align(128))]
-        struct Aligned([u8; 128]);
-
-        let (mut aligned, size) = (Aligned([0; 128]), pattern.len());
-        aligned.0[..size].copy_from_slice(pattern);
-        let (queue, pattern) = (self.queue.as_ptr(), aligned.0.as_ptr().cast());
-        bytes.clone().step_by(MAX_FILL_BYTES).try_for_each(|start| {
-            let len = MAX_FILL_BYTES.min(bytes.end - start);
-            // SAFETY: the driver copies `size` bytes of the pattern before it returns.
-            check("clEnqueueFillBuffer", unsafe {
-                ffi::clEnqueueFillBuffer(
-                    queue,
-                    memory.0,
-                    pattern,
-                    size,
-                    start,
-                    len,
-                    0,
-                    null(),
-                    null_mut(),
-                )
-            })
-        })
     }
 
     /// Queues a copy of the bytes of `from` that begin at `start` into `bytes` of `to`.

@@ -13,6 +13,7 @@ mod crew;
 mod device;
 mod event;
 mod external;
+mod fill;
 mod host_memory;
 mod image;
 mod interop;

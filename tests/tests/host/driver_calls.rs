@@ -4,9 +4,8 @@
 
 #![allow(unsafe_code)]
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_void};
-use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Barrier, Mutex, mpsc};
 use std::thread;
@@ -34,8 +33,7 @@ thread_local! {
     static BYTES_READ: Cell<usize> = const { Cell::new(0) };
     /// Counts the freeing of each buffer that this thread creates.
     static FREED: Cell<Option<&'static AtomicUsize>> = const { Cell::new(None) };
-    /// Takes this thread's fills in place of the driver.
-    static FILLS: RefCell<Option<Vec<Range<usize>>>> = const { RefCell::new(None) };
+    static END_OF_FILLS: Cell<usize> = const { Cell::new(0) };
 }
 
 intercept!(
@@ -43,13 +41,10 @@ intercept!(
         queue: Pointer, buffer: Pointer, pattern: Pointer, size: usize, start: usize, bytes: usize,
         waits: u32, list: Pointer, event: Pointer
     ) -> i32,
-    |next| FILLS.with_borrow_mut(|fills| match fills {
-        Some(fills) => {
-            fills.push(start..start + bytes);
-            ffi::CL_SUCCESS
-        }
-        None => next(queue, buffer, pattern, size, start, bytes, waits, list, event),
-    })
+    |next| {
+        END_OF_FILLS.set(END_OF_FILLS.get().max(start + bytes));
+        next(queue, buffer, pattern, size, start, bytes, waits, list, event)
+    }
 );
 
 intercept!(
@@ -310,20 +305,13 @@ fn a_device_that_shares_memory_maps_without_a_copy() -> Result<()> {
 }
 
 #[test]
-fn a_long_fill_reaches_the_driver_in_pieces_under_2_gib() {
-    alone(|| {
-        let device = device();
-        let len = device.limits().allocation_bytes.min(3 << 30) as usize / 4;
-        FILLS.set(Some(Vec::new()));
-        let mut buffer = device.zeros::<u32, 1>(len)?;
-        FILLS.set(Some(Vec::new()));
-        buffer.fill_range(3..len - 5, 0x0102_0304)?;
-        let fills = FILLS.take().unwrap();
-        let end = fills.iter().fold(12, |end, fill| {
-            assert!(fill.start == end && fill.len() < 1 << 31, "{fills:?}");
-            fill.end
-        });
-        assert_eq!(end, 4 * (len - 5));
-        Ok(())
-    });
+fn the_driver_gets_no_fill_that_reaches_past_2_gib() -> Result<()> {
+    let device = device();
+    let len = device.limits().allocation_bytes.min((1 << 31) + 64) as usize / 4;
+    let (mut buffer, mut last) = (device.zeros::<u32, 1>(len)?, [1; 4]);
+    buffer.fill_range(len - 3..len - 1, 7)?;
+    buffer.read_at(len - 4, &mut last)?;
+    assert_eq!(last, [0, 7, 7, 0]);
+    assert!(END_OF_FILLS.get() < 1 << 31);
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! What only a GPU gets, seen without one.
 
+use typecl_codegen::Scalar;
 use typecl_codegen::compile::{Launch, Program, Target, Vendor};
 use typecl_codegen::ir::BinaryOp::*;
 use typecl_codegen::ir::{Kernel, StmtKind};
@@ -114,4 +115,25 @@ fn only_nvidia_is_kept_from_seeing_a_limit_that_a_loop_moves_away_from() {
     };
     assert!(source(&NVIDIA).contains(" < rust_hidden_uint("));
     assert!(!source(&Target::GENERIC).contains("rust_hidden"));
+}
+
+#[test]
+fn numbers_go_in_one_struct_without_gaps() {
+    let program = Program::new(kernel(|k| {
+        let number = k.argument();
+        let index = k.kernel.exprs.cast(number, Scalar::USIZE);
+        k.check_bounds(index);
+        k.result(number);
+    }));
+    let target = Target {
+        packs_numbers: true,
+        ..Target::GENERIC
+    };
+    let variant = program.plan(&target, &LAUNCH).variant;
+    let variant = program.variant(&target, variant).unwrap();
+    let sizes = Vec::from_iter(variant.parameters.iter().map(|it| it.number_bytes()));
+    let (buffers, numbers) = sizes.split_at(sizes.len() - variant.packed);
+    assert_eq!(buffers, [None; 3]);
+    assert!(numbers.len() > 2 && numbers.iter().rev().is_sorted());
+    crate::compile(&variant.source, &variant.options);
 }

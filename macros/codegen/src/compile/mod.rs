@@ -31,7 +31,7 @@ pub use race::Race;
 use survey::Survey;
 pub use tactic::{NoTactic, Tactic};
 pub use target::{Target, Unsupported, Vendor};
-pub use variant::{Parameter, ScalarParameter, Variant, VariantKey};
+pub use variant::{MOST_PACKED, Parameter, ScalarParameter, Variant, VariantKey};
 use versions::{Version, Versions};
 
 use crate::ir::Kernel;

@@ -292,7 +292,10 @@ impl Situation<'_> {
         };
         match (walks_alone, shared.len()) {
             // Neighbours in both directions are likelier to take as many trips.
-            _ if survey.has_open_loop => (tactic.unroll, tactic.group) = (1, Some([8, 16, 1])),
+            _ if survey.has_open_loop => {
+                let steps = survey.moving_loads().any(|it| it.step.is_some());
+                (tactic.unroll, tactic.group) = (if steps { 4 } else { 1 }, Some([8, 16, 1]));
+            }
             _ if survey.has_ragged_loop => tactic.unroll = 8,
             (_, 2) => {
                 (tactic.lanes, tactic.stages) = (self.grown([8; 3], &shared, 128), true);

@@ -22,6 +22,8 @@ pub struct Target {
     pub may_miscount: bool,
     /// Whether a `volatile` load is a relaxed atomic one.
     pub loads_atomically: bool,
+    /// Whether a kernel takes its numbers as one struct.
+    pub packs_numbers: bool,
     /// What it has beyond OpenCL C 1.2.
     pub vendor: Vendor,
     /// Whether it has `cl_khr_3d_image_writes`.
@@ -63,6 +65,7 @@ impl Target {
         may_miscount: false,
         repeats_loads: false,
         loads_atomically: false,
+        packs_numbers: false,
         vendor: Vendor::Cpu,
         writes_3d_images: true,
         constant_bytes: 64 * 1024,

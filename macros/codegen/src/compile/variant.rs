@@ -7,6 +7,9 @@ use crate::Scalar;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VariantKey(pub(super) usize);
 
+/// The most numbers in the struct that a kernel takes.
+pub const MOST_PACKED: usize = 32;
+
 /// One OpenCL program with one kernel in it.
 #[derive(Clone, Debug)]
 pub struct Variant {
@@ -18,6 +21,8 @@ pub struct Variant {
     pub options: String,
     /// What to pass for each of the kernel's parameters, in order.
     pub parameters: Vec<Parameter>,
+    /// So many of the last are instead the fields of one struct, with no gaps between them.
+    pub packed: usize,
     /// The size of one work item's arrays.
     pub private_bytes: usize,
     /// The size of one group's local memory, without that of [`Parameter::Local`].
@@ -66,6 +71,18 @@ pub enum Parameter {
     Upstream(usize),
     /// The print buffer.
     Prints,
+}
+
+impl Parameter {
+    /// Its size, if it is a number.
+    pub fn number_bytes(&self) -> Option<usize> {
+        match self {
+            Self::Scalar(scalar) => Some(scalar.ty.bytes()),
+            Self::Start(_) => Some(size_of::<u64>()),
+            Self::Record | Self::Upstream(_) => Some(size_of::<u32>()),
+            _ => None,
+        }
+    }
 }
 
 /// A number that follows from the launch.

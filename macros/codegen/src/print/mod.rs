@@ -10,6 +10,7 @@ mod image;
 mod literal;
 mod memory;
 mod namer;
+mod numbers;
 mod report;
 mod schedule;
 mod stmt;
@@ -74,6 +75,7 @@ pub fn print(kernel: &Kernel, target: &Target) -> Result<Variant, Unsupported> {
         divides_in_f64,
         is_cpu: target.is_cpu,
         may_miscount: target.may_miscount,
+        packs_numbers: target.packs_numbers,
         vendor: target.vendor,
         is_gated: hazards::may_hang_on_garbage(kernel),
         veiled: match target.vendor {
@@ -130,6 +132,7 @@ struct Options {
     divides_in_f64: bool,
     is_cpu: bool,
     may_miscount: bool,
+    packs_numbers: bool,
     vendor: Vendor,
     is_gated: bool,
     /// For each value, whether its load must be `volatile`.
@@ -227,14 +230,18 @@ impl<'a> Printer<'a> {
         parts.extend(self.functions.keys().cloned());
         parts.append(&mut self.tables);
         let attributes = self.group_attributes();
-        let (parameters, declarations): (Vec<_>, Vec<_>) = self.parameters.into_iter().unzip();
+        let packed = self.pack_numbers();
+        let (parameters, mut declarations): (Vec<_>, Vec<_>) = self.parameters.into_iter().unzip();
+        declarations.truncate(parameters.len() - packed.count);
+        declarations.extend(packed.parameter);
+        parts.push(packed.definition);
         let declarations = match declarations.is_empty() {
             true => "void".into(),
             false => format!("\n    {}", declarations.join(",\n    ")),
         };
-        let body = self.body;
+        let body = packed.prologue + &panic_variables + &self.body;
         parts.push(format!(
-            "{attributes}__kernel void {entry}({declarations})\n{{\n{panic_variables}{body}}}\n"
+            "{attributes}__kernel void {entry}({declarations})\n{{\n{body}}}\n"
         ));
         parts.retain(|part| !part.is_empty());
         Variant {
@@ -242,6 +249,7 @@ impl<'a> Printer<'a> {
             entry,
             options,
             parameters,
+            packed: packed.count,
             private_bytes: self.private_bytes,
             local_bytes: self.local_bytes,
         }

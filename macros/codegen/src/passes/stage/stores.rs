@@ -5,13 +5,16 @@
 
 use super::{LOCAL_BYTES, Stage, barrier};
 use crate::Scalar;
-use crate::ir::BinaryOp::{Le, Ne};
-use crate::ir::{Block, Position, Space, Stmt, StmtKind, walk, walk_mut};
+use crate::ir::BinaryOp::{Add, Div, Le, Mul, Ne, Rem};
+use crate::ir::{Block, Expr, Position, Space, Stmt, StmtKind, walk, walk_mut};
 use crate::passes::guard::when;
+use crate::passes::rewriter::Rewriter;
 use crate::passes::unroll::has_loop;
 
 /// The index of a store that did not run.
 const NOWHERE: i128 = u32::MAX as i128;
+/// With so many on both axes, the number of groups still fits 32 bits.
+const MOST_ITEMS: i128 = 1 << 16;
 
 impl Stage<'_, '_> {
     pub(super) fn stores(&mut self, mut body: Block, scalar: &[Stmt]) -> Option<Block> {
@@ -83,6 +86,39 @@ impl Stage<'_, '_> {
             let store = StmtKind::store(memory, index, vec![expr]).at(source);
             out.push(when(ran, vec![store]).at(position));
         }
+        self.go_down_first(&mut out);
         Some(out)
+    }
+
+    /// Gives groups that start one after the other the tiles of a column. Then the lines that two
+    /// of them share are written whole before they leave the cache.
+    fn go_down_first(&mut self, body: &mut Block) {
+        let mut items = self.items[..2].iter();
+        if !items.all(|&it| {
+            self.oracle
+                .tests(&mut self.kernel.exprs, it, Le, MOST_ITEMS)
+        }) {
+            return;
+        }
+        let exprs = &mut self.kernel.exprs;
+        let ids = [0, 1].map(|axis| exprs.add(Expr::Id(axis), Scalar::USIZE));
+        let [[x, across], [y, down]] = [0, 1].map(|axis| {
+            let [id, items] = [ids[axis], self.items[axis]].map(|it| exprs.cast(it, Scalar::U32));
+            let size = self.group[axis] as i128;
+            let padded = exprs.with(Add, items, size - 1);
+            [id, padded].map(|it| exprs.with(Div, it, size))
+        });
+        let above = exprs.binary(Mul, y, across);
+        let number = exprs.binary(Add, above, x);
+        let tiles = [Div, Rem].map(|op| exprs.binary(op, number, down));
+        let mut rewriter = Rewriter::default();
+        for axis in 0..2 {
+            let own = self.local_id(axis);
+            let id = self.sum(tiles[axis], self.group[axis], own);
+            rewriter.bind(ids[axis], self.kernel.exprs.cast(id, Scalar::USIZE));
+        }
+        walk_mut(body, &mut |stmt| {
+            rewriter.stmt(&mut self.kernel.exprs, &mut stmt.kind)
+        });
     }
 }
