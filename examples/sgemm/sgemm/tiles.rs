@@ -133,7 +133,6 @@ fn multiply_tiles<
             let place = if RUN == 1 { spread } else { column + at % RUN };
             half[term][HEIGHT + place] = next.1[at / RUN][at % RUN];
         }
-        id.group().barrier();
     };
     let factors = |row: &[f32; PITCH]| {
         let from_a: [f32; ROWS] = array::from_fn(|i| row[in_fours(i, y, down)]);
@@ -142,17 +141,12 @@ fn multiply_tiles<
     };
 
     let mut sums = [[0.0f32; COLUMNS]; ROWS];
-    let mut next = fetch(part * steps * DEPTH, false);
-    share(&mut halves[0], &next);
+    share(&mut halves[0], &fetch(part * steps * DEPTH, false));
+    let mut next = fetch((part * steps + 1) * DEPTH, false);
+    id.group().barrier();
     // Factors are loaded a term ahead, also across the barrier, so that nothing waits for them.
     let mut now = factors(&halves[0][0]);
     for step in 0..steps.min(depth.div_ceil(DEPTH).saturating_sub(part * steps)) {
-        let first = (part * steps + step + 1) * DEPTH;
-        if first + DEPTH <= depth {
-            next = fetch(first, true);
-        } else if first < depth {
-            next = fetch(first, false);
-        }
         let (half, other) = (step % 2, (step + 1) % 2);
         #[unroll]
         for term in 1..DEPTH {
@@ -161,6 +155,14 @@ fn multiply_tiles<
             now = ahead;
         }
         share(&mut halves[other], &next);
+        // Behind the barrier, NVIDIA's compiler may put these loads off until they are needed.
+        let first = (part * steps + step + 2) * DEPTH;
+        if first + DEPTH <= depth {
+            next = fetch(first, true);
+        } else if first < depth {
+            next = fetch(first, false);
+        }
+        id.group().barrier();
         let ahead = factors(&halves[other][0]);
         add_products(&mut sums, now.0, now.1);
         now = ahead;

@@ -234,25 +234,28 @@ fn only_unproven_checks_cost_a_read_and_only_one() {
 }
 
 #[test]
-fn a_built_kernel_keeps_no_buffer_alive() -> Result<()> {
+fn a_built_kernel_keeps_no_buffer_alive() {
     static COUNT: AtomicUsize = AtomicUsize::new(0);
-    let device = device();
-    let zeros = device.zeros(4)?;
-    FREED.set(Some(&COUNT));
-    let (table, mut out) = (device.zeros(4)?, device.zeros(4)?);
-    FREED.set(None);
-    gather::launch(&device, 4, &zeros, &table, &mut out)?;
-    drop((table, out));
-    // A driver may free them on a thread of its own, a little later.
-    for _ in 0..1000 {
-        device.release_memory()?;
-        if COUNT.load(SeqCst) == 2 {
-            break;
+    // Another test's dropped buffer would be reused, and so not counted.
+    alone(|| {
+        let device = device();
+        let zeros = device.zeros(4)?;
+        FREED.set(Some(&COUNT));
+        let (table, mut out) = (device.zeros(4)?, device.zeros(4)?);
+        FREED.set(None);
+        gather::launch(&device, 4, &zeros, &table, &mut out)?;
+        drop((table, out));
+        // A driver may free them on a thread of its own, a little later.
+        for _ in 0..1000 {
+            device.release_memory()?;
+            if COUNT.load(SeqCst) == 2 {
+                break;
+            }
+            thread::sleep(Duration::from_millis(10));
         }
-        thread::sleep(Duration::from_millis(10));
-    }
-    assert_eq!(COUNT.load(SeqCst), 2);
-    Ok(())
+        assert_eq!(COUNT.load(SeqCst), 2);
+        Ok(())
+    });
 }
 
 #[test]

@@ -136,7 +136,9 @@ impl Situation<'_> {
             _ if !self.can_fuse || self.can_fault || survey.has_atomic => None,
             2.. if survey.hot_size == 0 => {
                 let mut stores = survey.accesses.iter().filter(|it| it.is_store);
-                stores.any(is_far).then_some([32, 8, 1])
+                // A tall tile has few lines that it fills in part.
+                let bytes = stores.find(|it| is_far(it))?.bytes;
+                Some(if bytes < 4 { [32, 8, 1] } else { [16, 16, 1] })
             }
             _ if !moving.any(|it| is_far(it) || is_shared(it)) => None,
             1 if survey.moving_loads().any(is_far) => Some([32, 1, 1]),
