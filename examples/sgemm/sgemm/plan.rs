@@ -11,10 +11,10 @@ macro_rules! tiled {
 /// The rows and columns of a tile, the terms in a step, a work item's rows and columns, and the run.
 /// Then the products that a busy compute unit adds in a nanosecond.
 pub const TILED: &[(Tiled, f64)] = tiled! {
-    [128 128 8 8 16 4] 215.0,
+    [128 128 8 16 8 4] 215.0,
     [128 128 8 16 8 1] 200.0,
-    [64 128 16 8 8 4] 197.0,
-    [128 64 16 8 8 1] 180.0,
+    [64 128 8 8 8 4] 195.0,
+    [64 128 8 8 8 1] 180.0,
     [64 64 16 8 4 4] 160.0,
     [64 64 16 8 4 1] 135.0,
     [32 32 32 4 4 1] 90.0,
