@@ -22,7 +22,7 @@ endif
 
 test: opencl
 	@scripts/fetch-hip-headers
-	cargo test --workspace
+	cargo --config "target.'cfg(all())'.runner = 'scripts/on-all-cores'" test --workspace
 
 # Runs the device tests on DRIVERS, or else on all: oclgrind, pocl and intel.
 test-drivers: opencl
