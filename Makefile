@@ -64,7 +64,7 @@ bench: opencl
 ifdef CUBECL
 	CUDARC_CUDA_VERSION=$${CUDARC_CUDA_VERSION:-13000} cargo build --release --manifest-path benches/cubecl/Cargo.toml --target-dir target/cubecl
 endif
-	$(if $(CUBECL),TYPECL_CUBECL=target/cubecl/release/typecl-cubecl-peer) cargo run --release -p typecl-benches -- $(SUITE)
+	$(if $(CUBECL),TYPECL_CUBECL=target/cubecl/release/typecl-cubecl-peer) cargo bench -p typecl-benches -- $(SUITE)
 
 opencl:
 	@scripts/install-opencl

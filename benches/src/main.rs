@@ -11,6 +11,7 @@ mod programs;
 mod report;
 mod runtime;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use report::Report;
@@ -38,8 +39,13 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result {
+    // Cargo starts it in its own folder, and adds `--bench`.
+    if let Some(folder) = std::env::var_os("CARGO_MANIFEST_DIR") {
+        std::env::set_current_dir(Path::new(&folder).join(".."))?;
+    }
     let mut arguments = std::env::args_os()
         .skip(1)
+        .filter(|it| it != "--bench")
         .map(|it| it.to_string_lossy().into_owned());
     let wanted = arguments.next();
     if wanted.as_deref() == Some("chart") {

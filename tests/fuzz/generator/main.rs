@@ -1,10 +1,10 @@
-//! Writes random, well-typed Rust for `src/main.rs` to run.
-//!
-//! Each seed gives one module: some types and helpers, functions that use them, and one kernel that
-//! calls any of those functions, because a driver takes long to build even an empty kernel. A
-//! seed also gives a kernel that indexes buffers by its id.
-//!
-//! The programs end, have no races, and use only operations whose results Rust defines exactly.
+// Writes random, well-typed Rust for `src/main.rs` to run.
+//
+// Each seed gives one module: some types and helpers, functions that use them, and one kernel that
+// calls any of those functions, because a driver takes long to build even an empty kernel. A
+// seed also gives a kernel that indexes buffers by its id.
+//
+// The programs end, have no races, and use only operations whose results Rust defines exactly.
 
 mod borrow;
 mod chain;

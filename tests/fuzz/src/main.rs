@@ -1,4 +1,4 @@
-//! Runs the random programs of `generator/` on a device and as plain Rust, and compares them.
+// Runs the random programs of `generator/` on a device and as plain Rust, and compares them.
 
 mod cases;
 mod data;
