@@ -22,7 +22,8 @@ endif
 
 test: opencl
 	@scripts/fetch-hip-headers
-	cargo --config "target.'cfg(all())'.runner = 'scripts/on-all-cores'" test --workspace
+	cargo --config "target.'cfg(all())'.runner = 'scripts/on-all-cores'" test --workspace --tests
+	cargo test --workspace --doc
 
 # Runs the device tests on DRIVERS, or else on all: oclgrind, pocl and intel.
 test-drivers: opencl
